@@ -82,7 +82,7 @@ def test_a_file_saved_again_by_an_editor_still_loads():
         (b"a,b\n1,2\n", "not a gainwood model"),
         (b"\x80\x04pickle", "not a gainwood model"),
         (b'{"name": "other"}', "not a gainwood model"),
-        (b'{"format": "gainwood-tree", "version": 2, "forest": []}', "version 2.*Upgrade"),
+        (b'{"format": "gainwood-tree", "version": 3, "forest": []}', "version 3.*Upgrade"),
         (b'{"format": "gainwood-tree", "version": 1}', "missing required field"),
         (b'{"format": "\xff"}', "damaged"),
         (b'{"x": ' + b"[" * 1_000_000, "nested too deeply"),

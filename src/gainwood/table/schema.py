@@ -1,7 +1,7 @@
 """What each column means, apart from how a table happens to store it."""
 
 import datetime as dt
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -10,8 +10,23 @@ from gainwood.settings import Label
 Kind = Literal["category", "number", "integer", "date", "datetime", "time", "duration"]
 Category = bool | int | float | str
 Threshold = float | int | dt.date | dt.datetime | dt.time | dt.timedelta
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 
 EPOCH = dt.datetime(1970, 1, 1)
+
+
+class CellFormat(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How a file wrote a column's numbers or dates. New cells are read the same way."""
+
+    decimal: DecimalMark | None = None
+    """None if the file did not show it, as one of whole numbers does not."""
+    unit: str = ""
+    """The unit, currency or '%' beside the numbers; empty if they were bare."""
+    date_order: DateOrder | None = None
+    """The order in dates such as 01/02/03. None if the file had no such dates."""
+    first_year: Annotated[int, msgspec.Meta(ge=1, le=9900)] | None = None
+    """Two-digit years fall in the hundred years that start here. None if there were none."""
 
 
 class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -40,6 +55,8 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     """The values of a number column that had only two, for printing in place of a threshold."""
     identifier: bool = False
     """Looks like a row's name. The default tree leaves such a column out; ID3 warns."""
+    cell_format: CellFormat | None = None
+    """None unless the column was read from a file's text."""
 
     def value_of(self, ticks: int) -> Threshold:
         """Turn the int64 form of an integer or temporal value back into the value."""
@@ -64,6 +81,7 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target: str
     classes: tuple[Label, ...]
     """Sorted labels; empty for regression."""
+    target_format: CellFormat | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from gainwood.settings import Label, Settings
 from gainwood.table.schema import Category, Schema
 
 FORMAT = "gainwood-tree"
-VERSION = 1
+OLDEST_VERSION, VERSION = 1, 2
 
 # Sums and squares of these stay finite.
 _Weight = Annotated[float, msgspec.Meta(ge=0, le=1e200)]
@@ -45,7 +45,9 @@ class Node(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     removed_column: str | None = None
 
 
-class Document(msgspec.Struct, forbid_unknown_fields=True):
+class ModelFile(msgspec.Struct, forbid_unknown_fields=True):
+    """A whole file, of any version that can be read."""
+
     format: str
     version: int
     settings: Settings

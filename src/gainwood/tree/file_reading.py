@@ -12,7 +12,7 @@ from gainwood.runtime.memory import LARGEST_KEY, MISSING, float_key
 from gainwood.settings import check_settings
 from gainwood.table.schema import Category, Column, Schema
 from gainwood.table.values import MICROSECONDS_A_DAY, as_float, category_order
-from gainwood.tree.file_format import Document, Node
+from gainwood.tree.file_format import ModelFile, Node
 from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
 
 _OUTCOMES = {outcome.name.lower(): outcome.value for outcome in Outcome}
@@ -21,9 +21,9 @@ _TESTS = {test.name.lower(): test.value for test in Test}
 _SLACK = 1e-3
 
 
-def tree_of(document: Document) -> Tree:
-    """The tree that a document describes; an InputError if it describes none."""
-    schema, settings, records = document.schema, document.settings, document.nodes
+def tree_of(saved: ModelFile) -> Tree:
+    """The tree that a file describes; an InputError if it describes none."""
+    schema, settings, records = saved.schema, saved.settings, saved.nodes
     check_settings(settings)
     _check_schema(schema, settings.task == "regression")
     reader = _NodeReader(schema)

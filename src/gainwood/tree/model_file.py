@@ -14,7 +14,8 @@ from gainwood.runtime.memory import key_floats
 from gainwood.settings import Settings
 from gainwood.table.schema import Category
 from gainwood.tree.conditions import branch_conditions
-from gainwood.tree.file_format import FORMAT, VERSION, Document, Header, Node
+from gainwood.tree.file_format import FORMAT, OLDEST_VERSION, VERSION, Header, ModelFile, Node
+from gainwood.tree.file_migration import migrate
 from gainwood.tree.file_reading import tree_of
 from gainwood.tree.tree import NO_BRANCH, Outcome, Test, Tree
 
@@ -51,17 +52,17 @@ def to_json(tree: Tree) -> bytes:
     try:
         # Through the reader's types, so that saving a loaded model gives the same bytes.
         settings = msgspec.json.decode(encode(tree.settings), type=Settings)
+        summary = msgspec.structs.asdict(schema)
+        del summary["columns"]
         content = (
             b'{\n "format": %b,\n "version": %d,\n "settings": %b,\n'
-            b' "schema": {"target": %b, "classes": %b, "named": %b, "columns": %b},\n'
+            b' "schema": {%b, "columns": %b},\n'
             b' "nodes": %b\n}\n'
         ) % (
             encode(FORMAT),
             VERSION,
             encode(settings),
-            encode(schema.target),
-            encode(schema.classes),
-            encode(schema.named),
+            b", ".join(b"%b: %b" % (encode(key), encode(value)) for key, value in summary.items()),
             lines(schema.columns),
             lines(_records(tree)),
         )
@@ -80,8 +81,8 @@ def from_json(content: bytes | bytearray, name: str = "The text") -> Tree:
     text = memoryview(content)[3 * content.startswith(b"\xef\xbb\xbf") :]  # Editors add a BOM.
     try:
         header = msgspec.json.decode(text, type=Header)
-        if header == Header(FORMAT, VERSION):
-            return tree_of(msgspec.json.decode(text, type=Document))
+        if header.format == FORMAT and OLDEST_VERSION <= header.version <= VERSION:
+            return tree_of(migrate(msgspec.json.decode(text, type=ModelFile)))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
         raise InputError(
@@ -91,8 +92,8 @@ def from_json(content: bytes | bytearray, name: str = "The text") -> Tree:
     if header.format != FORMAT:
         raise InputError(f"{name} is not a gainwood model. Give a file written by `save` or `fit`.")
     raise InputError(
-        f"{name} has format version {header.version}, and this gainwood reads version {VERSION}. "
-        "Upgrade gainwood, or fit and save the model again."
+        f"{name} has format version {header.version}, and this gainwood reads versions "
+        f"{OLDEST_VERSION} to {VERSION}. Upgrade gainwood, or fit and save the model again."
     )
 
 
