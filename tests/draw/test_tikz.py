@@ -7,7 +7,7 @@ from gainwood.errors import InputError
 from gainwood.explain import explain
 from gainwood.learn import fit_tree
 from gainwood.settings import Settings
-from gainwood.words.catalogue import LANGUAGES
+from gainwood.words.languages import LANGUAGES
 from support.programs import compile_latex
 
 

@@ -9,7 +9,7 @@ from gainwood.cli.options import Base, Data, Depth, Learning, Nodes, Output, Pro
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import check_output, deliver, note
 from gainwood.errors import InputError
-from gainwood.words.catalogue import Language
+from gainwood.words.languages import Language
 
 if TYPE_CHECKING:
     from gainwood.cli.examples import Examples

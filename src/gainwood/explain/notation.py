@@ -8,7 +8,8 @@ from numbers import Integral
 from gainwood.errors import InputError
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
-from gainwood.words.catalogue import catalogue, with_commas
+from gainwood.words.catalogue import say, with_commas
+from gainwood.words.languages import check_language
 from gainwood.words.nodes import show_classes
 from gainwood.words.values import ROUNDING_ERROR, show_value
 
@@ -46,15 +47,13 @@ class Notation:
     is_regression: bool = False
 
     def __post_init__(self) -> None:
-        catalogue("gainwood.explain", self.lang)
+        check_language(self.lang)
         if not isinstance(self.digits, Integral) or not 1 <= self.digits <= _MOST_DIGITS:
             raise InputError(f"digits is {self.digits!r}; it must be from 1 to {_MOST_DIGITS}.")
 
     def say(self, key: str, **values: object) -> str:
         """A message of the catalogue, filled in."""
-        section, name = key.split(".")
-        message: str = catalogue("gainwood.explain", self.lang)[section][name]
-        return message.format(**values)
+        return say(self.lang, f"explain.{key}", **values)
 
     def names(self, names: Sequence[Label]) -> str:
         """The names of columns or classes, or the first of many."""

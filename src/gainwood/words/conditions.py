@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from gainwood.table.schema import Category
 from gainwood.tree.conditions import Condition
-from gainwood.words.catalogue import catalogue
+from gainwood.words.catalogue import messages, say
 from gainwood.words.paths import Unlisted
 from gainwood.words.values import show_value
 
@@ -27,27 +27,27 @@ def describe(
     most_values : int, optional
         Shorten a group of more categories than this.
     """
-    messages: dict[str, str] = catalogue("gainwood.words", lang)
+    wording: dict[str, str] = messages(lang, "conditions")
     name = show_value(condition.column.name)
     bare = "" if with_name else "_bare"
     if not condition.present:
-        return messages["missing" + bare].format(name=name)
+        return wording["missing" + bare].format(name=name)
     values = _named_values(condition)
     if values is None:
         if condition.above is None and condition.at_most is None:
-            return messages["present" + bare].format(name=name)
+            return wording["present" + bare].format(name=name)
         text = _range(condition, name if with_name else None)
     elif len(values) == 1:
         text = show_value(values[0])
         if with_name:
             text = f"{name} = {text}"
-        elif text in (messages["missing_bare"], messages["present_bare"]):
+        elif text in (wording["missing_bare"], wording["present_bare"]):
             text = f'"{text}"'
     else:
         text = _list_values(values, lang=lang, most_values=most_values)
         if with_name:
-            text = messages["one_of"].format(name=name, values=text)
-    return messages["or_missing"].format(condition=text) if condition.missing else text
+            text = wording["one_of"].format(name=name, values=text)
+    return wording["or_missing"].format(condition=text) if condition.missing else text
 
 
 def describe_all(
@@ -88,8 +88,7 @@ def _list_values(
         for text in map(show_value, values[:most_values])
     ]
     if most_values < len(values):
-        more = catalogue("gainwood.words", lang)["more"]
-        shown.append(more.format(count=len(values) - most_values))
+        shown.append(say(lang, "conditions.more", count=len(values) - most_values))
     return ", ".join(shown)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
 from gainwood.tree.tree import Tree
-from gainwood.words.catalogue import catalogue
+from gainwood.words.catalogue import say
 from gainwood.words.values import show_count, show_estimate, show_rows, show_value
 
 _MOST_CLASSES = 6
@@ -75,10 +75,10 @@ def show_classes(
     show: Callable[[float], str] = show_count,
 ) -> list[str]:
     """Each class's count, in a form that needs no grammar and suits any language: ``yes: 9``."""
-    messages, order = catalogue("gainwood.words", lang), commonest_first(counts)
+    order = commonest_first(counts)
     if most is None or len(order) <= most + 1:
         most = len(order)
     parts = [f"{show_value(classes[at])}: {show(counts[at])}" for at in order[:most]]
     if most < len(order):
-        parts.append(messages["more_classes"].format(count=show(counts[order[most:]].sum())))
+        parts.append(say(lang, "conditions.more_classes", count=show(counts[order[most:]].sum())))
     return parts

@@ -7,6 +7,8 @@ import unicodedata
 
 import numpy as np
 
+from gainwood.words.languages import localised
+
 LINE_WIDTH = 100
 """Text for a terminal is wrapped at so many cells."""
 ROUNDING_ERROR = 1e-12
@@ -43,11 +45,11 @@ def show_value(value: object) -> str:
     return printable(str(value))
 
 
-def show_count(weight: float) -> str:
+def show_count(weight: float, lang: str = "en") -> str:
     """A number of rows, which weights and C4.5's divided rows can make fractional."""
     if 0 < weight < 0.1:
-        return f"{weight:.2g}"
-    return f"{weight:,.2f}".rstrip("0").rstrip(".")
+        return localised(f"{weight:.2g}", lang)
+    return localised(f"{weight:,.2f}".rstrip("0").rstrip("."), lang)
 
 
 def show_rows(weight: float) -> str:
@@ -56,16 +58,16 @@ def show_rows(weight: float) -> str:
     return "1 row" if count == "1" else f"{count} rows"
 
 
-def show_share(share: float) -> str:
+def show_share(share: float, lang: str = "en") -> str:
     """A percentage that reads 0% or 100% only if it is."""
     if ROUNDING_ERROR < share < 0.0005:
-        return "<0.1%"
+        return localised("<0.1%", lang)
     if 0.9995 <= share < 1 - ROUNDING_ERROR:
-        return ">99.9%"
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+        return localised(">99.9%", lang)
+    return localised(f"{100 * share:.1f}".removesuffix(".0") + "%", lang)
 
 
-def show_estimate(number: float, spread: float = 0.0) -> str:
+def show_estimate(number: float, spread: float = 0.0, lang: str = "en") -> str:
     """A mean or the like, to four significant digits, or more if `spread` is small beside it."""
     if number == 0 or not math.isfinite(number):
         return show_value(number)
@@ -74,9 +76,9 @@ def show_estimate(number: float, spread: float = 0.0) -> str:
     if 0 < spread < math.inf:
         digits = min(15, max(digits, magnitude - math.floor(math.log10(spread)) + 2))
     if not -5 <= magnitude < 15:
-        return f"{number:.{digits}g}"
+        return localised(f"{number:.{digits}g}", lang)
     shown = f"{number:,.{max(0, digits - 1 - magnitude)}f}"
-    return shown.rstrip("0").rstrip(".") if "." in shown else shown
+    return localised(shown.rstrip("0").rstrip(".") if "." in shown else shown, lang)
 
 
 def display_width(text: str) -> int:
