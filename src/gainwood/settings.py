@@ -31,6 +31,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """(actual, predicted, cost); other mistakes cost 1."""
     class_weight: Literal["balanced"] | tuple[tuple[Label, float], ...] | None = None
     random_state: int = 0
+    positive: Label | None = None
+    """Of two classes, the one whose rate is shown and scored. None is the rarer."""
 
     @property
     def has_costs(self) -> bool:
@@ -97,6 +99,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda x: x is None or _are_priced(x, 1) or (isinstance(x, str) and x == "balanced"),
     ),
     "random_state": ("a whole number, 0 or more", lambda x: _is_whole(x, 0)),
+    "positive": ("one of the two labels, or None", lambda x: x is None or isinstance(x, Label)),
 }
 
 
@@ -110,3 +113,20 @@ def check_settings(settings: Settings) -> None:
         raise InputError("ID3 and C4.5 predict classes. For a number, use the default algorithm.")
     if settings.task == "regression" and (settings.costs or settings.class_weight):
         raise InputError("Costs and class weights need classes. Leave them out for regression.")
+
+
+def check_positive(positive: Label | None, classes: tuple[Label, ...]) -> None:
+    """Refuse a positive class that is not one of two classes.
+
+    One class is allowed, whatever it is, since a fold of the rows may lack the other.
+    """
+    if positive is None or len(classes) == 1:
+        return
+    if len(classes) != 2:
+        has = f"has {len(classes):,} classes" if classes else "is a number"
+        raise InputError(f"A positive class needs two classes, but the target {has}. Leave it out.")
+    if positive not in classes:
+        raise InputError(
+            f"The positive class is given as {positive!r}, but the classes are {classes[0]!r} and "
+            f"{classes[1]!r}. Give one of them."
+        )

@@ -9,7 +9,7 @@ from gainwood.engine.grower import Progress
 from gainwood.engine.tally import tally_over
 from gainwood.learn.rows import Rows, RowsInMemory
 from gainwood.runtime.threads import thread_count
-from gainwood.settings import Settings, check_settings
+from gainwood.settings import Settings, check_positive, check_settings
 from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
@@ -41,6 +41,7 @@ def learn_tree(
 def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None) -> Tree:
     """Learn a tree. `progress` is told the share done."""
     check_settings(settings)
+    check_positive(settings.positive, rows.schema.classes)
     if settings.leaf_rows < 1:  # A share of all rows; the model records the number.
         n_rows = tally_over(rows.combine, len(rows.schema.classes)).rows
         least = math.ceil(round(settings.leaf_rows * n_rows, 6))

@@ -195,6 +195,20 @@ class Tree:
         return self.settings.algorithm == "c45"
 
     @cached_property
+    def positive(self) -> int | None:
+        """With two classes, the position of the one whose rate is shown and scored; else None.
+
+        It is `settings.positive` or else the rarer in training, and of two as common the later.
+        """
+        classes = self.schema.classes
+        if len(classes) != 2:
+            return None
+        if self.settings.positive in classes:
+            return classes.index(self.settings.positive)
+        first, second = self.nodes.counts[0]
+        return int(second <= first)
+
+    @cached_property
     def share(self) -> Floats:
         """Each node's part of its parent's weight; 1 for the root."""
         weight = self.nodes.weight
