@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _on_first_use(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
     if name not in __all__:
@@ -55,6 +55,13 @@ def __getattr__(name: str) -> Any:
     module = others.get(name, "estimators" if name[0].isupper() else "measures")
     globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
     return globals()[name]
+
+
+# A type checker that saw a module's __getattr__ would accept any misspelt name.
+if TYPE_CHECKING:
+    __version__: str
+else:
+    __getattr__ = _on_first_use
 
 
 def __dir__() -> list[str]:

@@ -18,9 +18,7 @@ def main() -> None:
     # Importing numba and polars makes a million objects and no garbage; looking for it costs more
     # time than fitting a small table, during the run and again at exit.
     gc.set_threshold(1_000_000)
-    # numba would import SciPy just to see whether there is a BLAS, which no kernel uses.
-    sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
-    # Nor does NumPy's BLAS get work enough for the threads that it would start and keep spinning.
+    # NumPy's BLAS gets too little work for the threads that it would start and keep spinning.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])
     gc.freeze()

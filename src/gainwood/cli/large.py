@@ -13,7 +13,7 @@ from gainwood.cli.options import Learning, Problem
 from gainwood.cli.progress import working
 from gainwood.cluster import passes
 from gainwood.cluster.encoding import Part, encode_parts
-from gainwood.cluster.learning import learn_partitioned, rank_partitioned
+from gainwood.cluster.learning import learn_partitioned
 from gainwood.cluster.scheduling import scheduled
 from gainwood.cluster.table import PartitionedTable
 from gainwood.engine.grower import Progress
@@ -22,7 +22,7 @@ from gainwood.files.options import ReadOptions
 from gainwood.files.reading import type_cells
 from gainwood.files.source import no_rows
 from gainwood.files.text import fold, folded_names
-from gainwood.measures.ranking import Ranking
+from gainwood.measures.ranking import Ranking, rank_partitioned
 from gainwood.quality.assessment import MOST_HELD_OUT_ROWS, MOST_HOLD_OUT_TRAINING_ROWS
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label, Settings, Task

@@ -1,6 +1,6 @@
 """Dask DataFrames: their partitions as parts to learn from, and predictions as Dask collections."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -13,9 +13,9 @@ from gainwood.cluster.encoding import Part, encode_parts
 from gainwood.cluster.scheduling import scheduled
 from gainwood.cluster.table import PartitionedTable
 from gainwood.errors import InputError
-from gainwood.model import Model
 from gainwood.settings import Settings
 from gainwood.table.containers import find_columns, open_table
+from gainwood.table.schema import Schema
 
 
 @contextmanager
@@ -62,20 +62,19 @@ def _read_partition(number: int, names: Sequence[str], frame: Any, *series: Any)
     return Part(f"partition {number}", frame.drop(columns=names), *answers)
 
 
-def predict_frame(model: Model, X: Any, method: str) -> Any:
+def predict_frame(method: Callable[[Any], Any], X: Any, schema: Schema, labels: Any) -> Any:
     """A model's method for each partition: a lazy Series, or DataFrame of probabilities."""
-    schema = model.tree_.schema
     positions = find_columns(schema, open_table(X._meta))
     if schema.named and set(schema.names) <= set(X.columns):
         X = X[list(X.columns[list(positions)])]  # So that Dask reads no others.
-    answer = partial(_answer, model, method)
+    answer = partial(_answer, method, labels)
     return X.map_partitions(answer, meta=answer(X._meta), enforce_metadata=False)
 
 
-def _answer(model: Model, method: str, frame: Any) -> Any:
-    answers = getattr(model, method)(frame)
-    if method == "predict_proba":
-        return pd.DataFrame(answers, frame.index, pd.Index(model.classes_))
-    name = "prediction" if method == "predict" else "node"
+def _answer(method: Callable[[Any], Any], labels: Any, frame: Any) -> Any:
+    answers = method(frame)
+    if method.__name__ == "predict_proba":
+        return pd.DataFrame(answers, frame.index, pd.Index(labels))
+    name = "prediction" if method.__name__ == "predict" else "node"
     is_text = answers.dtype.kind in "OU"
     return pd.Series(answers, frame.index, object if is_text else None, name)

@@ -10,15 +10,13 @@ from gainwood.cluster.source import DaskSource
 from gainwood.cluster.table import PartitionedTable
 from gainwood.engine import state as s
 from gainwood.engine.assembly import assemble
-from gainwood.engine.candidates import judge_root
+from gainwood.engine.candidates import Judgement, judge_root
 from gainwood.engine.dataset import Plan
 from gainwood.engine.grower import Progress, grow_shared
 from gainwood.engine.tally import Merge, Tally
 from gainwood.learn import learn_from
 from gainwood.learn.c45.pruning import Pruner
 from gainwood.learn.rows import BinnedRows, Rows, RowsInMemory
-from gainwood.measures.ranking import RANKING_SETTINGS, ranking_of
-from gainwood.measures.results import Ranking
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
@@ -42,14 +40,13 @@ def learn_partitioned(
     return learn_from(rows_of(table, n_threads), settings, progress)
 
 
-def rank_partitioned(table: PartitionedTable, base: float = 2) -> Ranking:
-    """Rank the columns of a table that has classes."""
-    plan = Plan.of(RANKING_SETTINGS)
+def root_candidates(table: PartitionedTable, settings: Settings) -> Judgement:
+    """Each column's best split of the whole table."""
+    plan = Plan.of(settings)
     dataset = prepare(table, plan.learner)
     columns = dataset.layout.columns
     rules = plan.rules(dataset.tally, len(columns))._replace(every_column=True)
-    judgement = judge_root(DaskSource(dataset, rules), dataset.tally, table.schema, columns)
-    return ranking_of(judgement, table.schema, base)
+    return judge_root(DaskSource(dataset, rules), dataset.tally, table.schema, columns)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 from gainwood.draw.captions import check_size
-from gainwood.draw.svg import to_svg
 from gainwood.errors import InputError
 from gainwood.limits import MAX_IMAGE_NODES, MAX_PICTURE_PIXELS
 from gainwood.tree.tree import Tree
@@ -17,24 +16,15 @@ _LEAST_SCALE = 0.6
 _MOST_PDF_POINTS = 14_400
 
 
-def to_png(tree: Tree, *, scale: float | None = None, **options: Any) -> bytes:
-    """Draw a tree as PNG.
+def check_image_size(tree: Tree, max_depth: int | None, max_nodes: int | None) -> None:
+    """Refuse a picture that would take too long to convert, before it is drawn."""
+    check_size(tree, max_depth, max_nodes, MAX_IMAGE_NODES)
 
-    Parameters
-    ----------
-    tree : Tree
-    scale : float, optional
-        Pixels to each unit of the SVG. By default 2, or less for a very large picture.
-    **options
-        As for `to_svg`.
 
-    Returns
-    -------
-    bytes
-    """
+def svg_to_png(picture: str, scale: float | None) -> bytes:
+    """A picture as PNG, with `scale` pixels to each of its units."""
     if scale is not None and not scale > 0:
         raise InputError(f"scale is {scale}; it must be above 0.")
-    converter, picture = _converter(), _picture(tree, options)
     width, height = _size(picture)
     largest = math.sqrt(MAX_PICTURE_PIXELS / (width * height))
     if (scale or _LEAST_SCALE) > largest:
@@ -42,33 +32,16 @@ def to_png(tree: Tree, *, scale: float | None = None, **options: Any) -> bytes:
             f"This picture is too large for PNG, whose limit is {MAX_PICTURE_PIXELS:,} pixels. "
             f"Use SVG or PDF, or set {'a lower scale or ' if scale else ''}max_depth."
         )
-    return bytes(converter.svg_to_png(picture, scale=scale or min(_DEFAULT_SCALE, largest)))
+    return bytes(_converter().svg_to_png(picture, scale=scale or min(_DEFAULT_SCALE, largest)))
 
 
-def to_pdf(tree: Tree, **options: Any) -> bytes:
-    """Draw a tree as a PDF of one page, with text that can be searched.
-
-    Parameters
-    ----------
-    tree : Tree
-    **options
-        As for `to_svg`.
-
-    Returns
-    -------
-    bytes
-    """
-    converter, picture = _converter(), _picture(tree, options)
+def svg_to_pdf(picture: str) -> bytes:
+    """A picture as a PDF of one page, with text that can be searched."""
     width, height = _size(picture)
     scale = min(_MOST_PDF_POINTS / max(width, height), 1)
     size = 'width="{:.0f}" height="{:.0f}"'.format
     page = picture.replace(size(width, height), size(width * scale, height * scale), 1)
-    return bytes(converter.svg_to_pdf(page))
-
-
-def _picture(tree: Tree, options: dict[str, Any]) -> str:
-    check_size(tree, options.get("max_depth"), options.get("max_nodes"), MAX_IMAGE_NODES)
-    return to_svg(tree, **options)
+    return bytes(_converter().svg_to_pdf(page))
 
 
 def _size(picture: str) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""What the four estimators share: fitting, and scikit-learn's protocol."""
+"""What the estimators share: fitting, and scikit-learn's protocol."""
 
 import warnings
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from gainwood.errors import IdentifierWarning
@@ -72,9 +72,9 @@ class Estimator(TreeMethods, BaseEstimator):
     _task: ClassVar[Task] = "classification"
     _fitted = _NotFitted()
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if cls.__module__ == __package__ and cls.__doc__:
+    def __init_subclass__(cls, **requests: Any) -> None:
+        super().__init_subclass__(**requests)
+        if cls.__module__.startswith("gainwood.") and cls.__doc__:
             cls.__doc__ %= _DOCS
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -129,19 +129,35 @@ class Estimator(TreeMethods, BaseEstimator):
     def _repr_html_(self) -> Any:
         return self._picture if self.__sklearn_is_fitted__() else super()._repr_html_
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         if self.__sklearn_is_fitted__():
             return {"text/plain": repr(self), "text/html": self._picture()}
-        return super()._repr_mimebundle_(**options)
+        return super()._repr_mimebundle_(include=include, exclude=exclude)
 
 
 class Classifier(ClassifierMethods, ClassifierMixin, Estimator):
     """An estimator that predicts classes."""
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
-        """Give the natural logarithm of `predict_proba`."""
+        """Give the natural logarithm of `predict_proba`.
+
+        Parameters
+        ----------
+        X : table
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
+
+
+class Regressor(RegressorMixin, Estimator):
+    """An estimator that predicts a number."""
+
+    _task = "regression"
 
 
 @contextmanager

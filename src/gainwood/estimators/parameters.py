@@ -11,6 +11,8 @@ from gainwood.errors import InputError
 from gainwood.settings import Algorithm, Label, Settings, Task, builtin, check_settings, column_list
 from gainwood.table.containers import first_few
 
+Seed = int | np.random.RandomState | np.random.Generator | None
+
 
 def settings_of(parameters: Mapping[str, Any], algorithm: Algorithm, task: Task) -> Settings:
     """The checked settings among an estimator's attributes."""

@@ -6,10 +6,14 @@ In the templates, {0} is a quoted column or the text of a value.
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gainwood.errors import InputError
 from gainwood.limits import MAX_SQL_CHARACTERS
+
+DialectName = Literal[
+    "duckdb", "sqlite", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql"
+]
 
 _POSTGRES_NAME_BYTES = 63
 # Spark replaces ${...}, and sqlcmd $(...), by a variable's value, even inside quotes.

@@ -11,7 +11,7 @@ from gainwood.errors import InputError
 from gainwood.export import sql_blend
 from gainwood.export.arms import Arm, Move, Outline, subtree_max
 from gainwood.export.dialects import find_dialect
-from gainwood.export.sql_tests import Tests
+from gainwood.export.sql_tests import ConditionWriter
 from gainwood.export.sql_values import Speller
 from gainwood.runtime.memory import Floats
 from gainwood.tree.tree import Tree, decide
@@ -63,7 +63,7 @@ def to_sql(tree: Tree, dialect: str = "duckdb", *, output: SqlOutput = "label") 
 class _Writer:
     def __init__(self, tree: Tree, speller: Speller) -> None:
         self.tree, self.speller = tree, speller
-        self._tests = Tests(tree, speller)
+        self._tests = ConditionWriter(tree, speller)
         self._double = cache(speller.double)
 
     def leaf(self) -> str:

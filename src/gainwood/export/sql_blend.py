@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.export.arms import Move, node_arms, note_gaps
-from gainwood.export.sql_tests import Tests
+from gainwood.export.sql_tests import ConditionWriter
 from gainwood.export.sql_values import Speller, in_groups
 from gainwood.tree.tree import CLASS_TIE, Tree
 
@@ -33,7 +33,7 @@ class _Part(NamedTuple):
 
 
 def probability(
-    tree: Tree, label: int, ends: NDArray[np.bool_], tests: Tests, speller: Speller
+    tree: Tree, label: int, ends: NDArray[np.bool_], tests: ConditionWriter, speller: Speller
 ) -> str:
     """The probability of one class. Each of `ends` has the same probability all the way down.
 
@@ -57,7 +57,7 @@ def probability(
 
 
 def _parts(
-    tree: Tree, label: int, ends: NDArray[np.bool_], tests: Tests, speller: Speller
+    tree: Tree, label: int, ends: NDArray[np.bool_], tests: ConditionWriter, speller: Speller
 ) -> dict[int, _Part]:
     def case(outcomes: list[tuple[str, str]]) -> str:
         return f"CASE {' '.join(f'WHEN {test} THEN {then}' for test, then in outcomes)} ELSE 0 END"

@@ -90,7 +90,7 @@ class ColumnTests:
         return f"{self._operand} {sign} {self._temporal.format(speller.temporal(threshold))}"
 
 
-class Tests:
+class ConditionWriter:
     """Writes the conditions of a tree, having checked that its columns can be told apart."""
 
     def __init__(self, tree: Tree, speller: Speller) -> None:

@@ -21,10 +21,11 @@ from gainwood.table.schema import Schema, Threshold
 from gainwood.table.target import refuse_continuous
 
 if TYPE_CHECKING:
+    from gainwood.cluster.table import PartitionedTable
     from gainwood.engine.candidates import Judgement
 
 # As ID3 judges a root, but no branch is too light to count.
-RANKING_SETTINGS = Settings(algorithm="id3", min_samples_leaf=1e-12)
+_RANKING_SETTINGS = Settings(algorithm="id3", min_samples_leaf=1e-12)
 
 _Split = tuple[Floats, Threshold | None]
 """A branch-by-class table, and the threshold that gave it."""
@@ -81,7 +82,6 @@ def _rank_dask_frame(
     X: Any, y: Any, weights: Any, settings: Settings, base: float, n_threads: int
 ) -> Ranking:
     from gainwood.cluster.frames import opened_frame
-    from gainwood.cluster.learning import rank_partitioned
 
     with opened_frame(X, y, weights, settings, n_threads) as table:
         refuse_continuous(table.schema)
@@ -103,15 +103,18 @@ def rank_training(training: Training, base: float = 2, n_threads: int = 1) -> Ra
             training.target,
             training.weights,
         )
-        judgement = candidate_splits(rest, RANKING_SETTINGS, n_threads=n_threads)
+        judgement = candidate_splits(rest, _RANKING_SETTINGS, n_threads=n_threads)
         for at, split in zip(searched, _splits_of(judgement), strict=True):
             splits[at] = split
     return _ranking(schema, np.bincount(training.target, training.weights), splits, base)
 
 
-def ranking_of(judgement: "Judgement", schema: Schema, base: float = 2) -> Ranking:
-    """The ranking that a root, judged under RANKING_SETTINGS, implies."""
-    return _ranking(schema, judgement.counts, _splits_of(judgement), base)
+def rank_partitioned(table: "PartitionedTable", base: float = 2) -> Ranking:
+    """Rank the columns of a partitioned table that has classes."""
+    from gainwood.cluster.learning import root_candidates
+
+    root = root_candidates(table, _RANKING_SETTINGS)
+    return _ranking(table.schema, root.counts, _splits_of(root), base)
 
 
 def _splits_of(judgement: "Judgement") -> list[_Split | None]:

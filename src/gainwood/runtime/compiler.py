@@ -10,10 +10,11 @@ import numba
 from numba.core import compiler_lock, event
 from numba.core.registry import cpu_target
 
-from gainwood.runtime import intrinsics, linking  # noqa: F401
+from gainwood.runtime import intrinsics, linking
 from gainwood.runtime.cache import KernelCache, fingerprint
 
 LOCK = compiler_lock.global_compiler_lock._lock
+define_intrinsic = intrinsics.define
 make_callable = linking.make_callable
 
 _OPTIONS: dict[str, Any] = {

@@ -8,14 +8,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from gainwood.runtime import memory
-
 _INT64, _INT32 = ir.IntType(64), ir.IntType(32)
 
 
-def _define(
-    function: Callable[..., Any], takes: Any, gives: Any, emit: Callable[[Any, Any], Any]
-) -> None:
+def define(function: Callable[..., Any]) -> None:
+    """Teach numba the compiled form of one of memory.py's primitives."""
+    if function.__name__ == "transpose_bytes":
+        type_callable(function)(lambda context: lambda a, b, c, d: types.none)
+        lower_builtin(function, *[types.int64] * 4)(_transpose)
+        return
+    takes, gives, emit = _OF_ONE_ARGUMENT[function.__name__]
     type_callable(function)(lambda context: lambda value: gives)
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -47,26 +49,26 @@ def _prefetch(builder: Any, at: Any) -> None:
     builder.call(function, [pointer, for_reading, keep_close, as_data])
 
 
-_define(memory.load_float32, types.int64, types.float64, _loader(ir.FloatType()))
-_define(memory.load_float64, types.int64, types.float64, _loader(ir.DoubleType()))
-_define(memory.load_int8, types.int64, types.int64, _loader(ir.IntType(8)))
-_define(memory.load_int16, types.int64, types.int64, _loader(ir.IntType(16)))
-_define(memory.load_int32, types.int64, types.int64, _loader(_INT32))
-_define(memory.load_int64, types.int64, types.int64, _loader(_INT64))
-_define(memory.float_bits, types.float64, types.int64, lambda b, value: b.bitcast(value, _INT64))
-_define(memory.bits_float, types.int64, types.float64, lambda b, v: b.bitcast(v, ir.DoubleType()))
-_define(memory.unsigned, types.int64, types.uint64, lambda b, value: value)
-_define(memory.wide, types.int64, types.int64, lambda b, value: value)
-_define(memory.prefetch, types.int64, types.none, _prefetch)
-_define(
-    memory.address_of, types.Array, types.int64, lambda b, array: b.ptrtoint(array.data, _INT64)
-)
-_define(
-    memory.bit_length,
-    types.int64,
-    types.int64,
-    lambda b, value: b.sub(_INT64(64), b.ctlz(value, cgutils.false_bit)),
-)
+# What each takes, what it gives, and how its instructions are built.
+_OF_ONE_ARGUMENT: dict[str, tuple[Any, Any, Callable[[Any, Any], Any]]] = {
+    "load_float32": (types.int64, types.float64, _loader(ir.FloatType())),
+    "load_float64": (types.int64, types.float64, _loader(ir.DoubleType())),
+    "load_int8": (types.int64, types.int64, _loader(ir.IntType(8))),
+    "load_int16": (types.int64, types.int64, _loader(ir.IntType(16))),
+    "load_int32": (types.int64, types.int64, _loader(_INT32)),
+    "load_int64": (types.int64, types.int64, _loader(_INT64)),
+    "float_bits": (types.float64, types.int64, lambda b, value: b.bitcast(value, _INT64)),
+    "bits_float": (types.int64, types.float64, lambda b, bits: b.bitcast(bits, ir.DoubleType())),
+    "unsigned": (types.int64, types.uint64, lambda b, value: value),
+    "wide": (types.int64, types.int64, lambda b, value: value),
+    "prefetch": (types.int64, types.none, _prefetch),
+    "address_of": (types.Array, types.int64, lambda b, array: b.ptrtoint(array.data, _INT64)),
+    "bit_length": (
+        types.int64,
+        types.int64,
+        lambda b, value: b.sub(_INT64(64), b.ctlz(value, cgutils.false_bit)),
+    ),
+}
 
 
 def _transpose(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -96,7 +98,3 @@ def _transpose(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         column = shuffle(rows[0], rows[0], list(range(8 * row, 8 * row + 8)))
         builder.store(column, row_at(target, target_stride, row), align=1)
     return context.get_dummy_value()
-
-
-type_callable(memory.transpose_bytes)(lambda context: lambda a, b, c, d: types.none)
-lower_builtin(memory.transpose_bytes, *[types.int64] * 4)(_transpose)

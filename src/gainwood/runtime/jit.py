@@ -24,6 +24,7 @@ _lock = threading.RLock()
 _held_across_forks = [_lock]
 """In the order in which compilation takes them."""
 _unregistered: list[tuple[Callable[..., Any], bool]] = []
+_undefined_intrinsics: list[Callable[..., Any]] = []
 _work_done_uncompiled = 0
 _forced: bool | None = None
 
@@ -40,6 +41,12 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 def inline_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a small function that other kernels call in their inner loops."""
     _unregistered.append((function, True))
+    return function
+
+
+def intrinsic(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function whose compiled form stands under its name in intrinsics.py."""
+    _undefined_intrinsics.append(function)
     return function
 
 
@@ -87,6 +94,8 @@ def load_numba() -> None:
 
 def _compile(function: Callable[P, R]) -> Callable[P, R]:
     compiler = _compiler()
+    while _undefined_intrinsics:
+        compiler.define_intrinsic(_undefined_intrinsics.pop())
     while _unregistered:
         compiler.make_callable(*_unregistered.pop())
     return compiler.compiled(function, compile_listeners)

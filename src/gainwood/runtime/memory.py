@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.runtime.jit import inline_kernel
+from gainwood.runtime.jit import inline_kernel, intrinsic
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -108,51 +108,63 @@ def cell_key(sources: Ints, column: int, row: int) -> int:
 # These serve uncompiled kernels; intrinsics.py gives each its machine instruction.
 
 
+@intrinsic
 def float_bits(value: float) -> int:
     return int(struct.unpack("q", struct.pack("d", value))[0])
 
 
+@intrinsic
 def bits_float(bits: int) -> float:
     return float(struct.unpack("d", struct.pack("q", bits))[0])
 
 
+@intrinsic
 def bit_length(value: int) -> int:
     return int(value).bit_length()
 
 
+@intrinsic
 def unsigned(index: int) -> int:
     """Promise that an index is not negative, which saves numba's wrap-around test."""
     return int(index) % 2**64
 
 
+@intrinsic
 def load_float32(at: int) -> float:
     return ctypes.c_float.from_address(int(at)).value
 
 
+@intrinsic
 def load_float64(at: int) -> float:
     return ctypes.c_double.from_address(int(at)).value
 
 
+@intrinsic
 def load_int8(at: int) -> int:
     return ctypes.c_int8.from_address(int(at)).value
 
 
+@intrinsic
 def load_int16(at: int) -> int:
     return ctypes.c_int16.from_address(int(at)).value
 
 
+@intrinsic
 def load_int32(at: int) -> int:
     return ctypes.c_int32.from_address(int(at)).value
 
 
+@intrinsic
 def load_int64(at: int) -> int:
     return ctypes.c_int64.from_address(int(at)).value
 
 
+@intrinsic
 def prefetch(at: int) -> None:
     """Ask the processor to fetch an address that will be read soon."""
 
 
+@intrinsic
 def transpose_bytes(source: int, source_stride: int, target: int, target_stride: int) -> None:
     """Copy a square of eight by eight bytes, its rows becoming columns."""
     rows = [ctypes.string_at(int(source + at * source_stride), 8) for at in range(8)]
@@ -160,10 +172,12 @@ def transpose_bytes(source: int, source_stride: int, target: int, target_stride:
         ctypes.memmove(int(target + at * target_stride), bytes(column), 8)
 
 
+@intrinsic
 def address_of(array: NDArray[Any]) -> int:
     return array.ctypes.data
 
 
+@intrinsic
 def wide(value: Any) -> int:
     """A small NumPy integer as an int64; numba's own `int()` would keep its width and sign."""
     return int(value)
