@@ -46,6 +46,7 @@ def score_classes(
     return Quality(
         rows=len(actual),
         scores=scores,
+        aim=scores[0].name,
         verdict=_verdict(baseline_losses - losses, weights),
         classes=[
             ClassScore(
@@ -70,6 +71,7 @@ def score_numbers(actual: Floats, predicted: Floats, weights: Floats) -> Quality
     return Quality(
         rows=len(actual),
         scores=[Score("rmse", rmse, unit * math.sqrt(variance), mean)],
+        aim="rmse",
         verdict=_verdict(baseline_losses - losses, weights),
         r2=1 - error.value / variance if variance else None,
     )

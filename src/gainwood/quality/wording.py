@@ -48,7 +48,7 @@ def figure(score: Score, value: float) -> str:
 
 def _baseline(score: Score) -> str:
     if score.name == "rmse":
-        mean = show_estimate(float(score.baseline_answer), score.baseline)
+        mean = show_estimate(float(score.baseline_answer or 0), score.baseline)
         return f"always answering the mean ({mean})"
     return f"always answering “{show_value(score.baseline_answer)}”"
 
