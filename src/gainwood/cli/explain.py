@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from gainwood.cli.options import Base, Data, Depth, Learning, Nodes, Output, Problem, Reading
+from gainwood.cli.options import Base, Data, Depth, Lang, Learning, Nodes, Output, Problem, Reading
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import check_output, deliver, note
 from gainwood.errors import InputError
-from gainwood.words.languages import Language
 
 if TYPE_CHECKING:
     from gainwood.cli.examples import Examples
@@ -34,7 +33,7 @@ def explain(
     output_format: Annotated[
         Format | None, Option("--format", "-f", help="By default text, or as -o's name ends.")
     ] = None,
-    lang: Annotated[Language, Option(help="The language.")] = "en",
+    lang: Lang = "en",
     node: Nodes = None,
     depth: Depth = None,
     base: Base = "2",

@@ -42,6 +42,8 @@ def settings_for(
         )
     if task == "regression" and (learning.cost or learning.class_weight):
         raise InputError("--cost and --class-weight need classes. Give --task classification.")
+    if task == "regression" and learning.positive is not None:
+        raise InputError("--positive needs two classes. Give --task classification.")
     if learning.confidence is not None and not 0 < learning.confidence <= _HIGHEST_CONFIDENCE:
         raise InputError(f"--confidence must be above 0 and at most {_HIGHEST_CONFIDENCE}.")
     defaults = Settings()
@@ -59,7 +61,19 @@ def settings_for(
         costs=tuple(_cost(text, labels) for text in learning.cost or ()),
         class_weight=_class_weights(learning.class_weight, labels),
         random_state=defaults.random_state if learning.seed is None else learning.seed,
+        positive=_positive(learning.positive, labels),
     )
+
+
+def _positive(text: str | None, labels: Sequence[Label]) -> Label | None:
+    if text is None:
+        return None
+    label = _label(text, labels)
+    if label is None:
+        raise InputError(
+            f"--positive {quote(text)} must be one of the labels {listing(labels, 20)}."
+        )
+    return label
 
 
 def _cost(text: str, labels: Sequence[Label]) -> tuple[Label, Label, float]:

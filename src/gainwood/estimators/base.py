@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _DOCS = {
     "min_samples_leaf": """min_samples_leaf : int or float, default=1
         The least weight of a leaf, in rows. A value below 1 is a share of all rows.""",
+    "positive": """positive : label, optional
+        Of two classes, the one whose rate is shown and scored; by default the rarer.""",
     "shared": """max_depth : int, optional
         The most tests on any path. By default there is no limit.
     categorical : list of str or int, optional

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from gainwood.estimators.base import Classifier, Regressor
 from gainwood.estimators.parameters import Seed
+from gainwood.settings import Label
 
 
 class TreeClassifier(Classifier):
@@ -22,6 +23,7 @@ class TreeClassifier(Classifier):
     class_weight : dict or "balanced", optional
         ``{label: weight}``; other classes weigh 1. "balanced" gives each class the same total.
     %(min_samples_leaf)s
+    %(positive)s
     %(shared)s
 
     %(attributes)s
@@ -38,6 +40,7 @@ class TreeClassifier(Classifier):
         costs: Mapping[tuple[Any, Any], float] | None = None,
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
         min_samples_leaf: float = 1,
+        positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
         n_jobs: int | None = None,
@@ -49,6 +52,7 @@ class TreeClassifier(Classifier):
         self.costs = costs
         self.class_weight = class_weight
         self.min_samples_leaf = min_samples_leaf
+        self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
         self.n_jobs = n_jobs

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gainwood.estimators.base import Classifier
+from gainwood.settings import Label
 
 
 class ID3Classifier(Classifier):
@@ -17,6 +18,7 @@ class ID3Classifier(Classifier):
         Stop where no column gains more than this many bits; 0 stops as Weka's Id3 does. By default
         splits that gain nothing are tried too, and kept if they gain further down, as for XOR.
     %(min_samples_leaf)s
+    %(positive)s
     %(shared)s
 
     %(attributes)s
@@ -36,12 +38,14 @@ class ID3Classifier(Classifier):
         *,
         min_gain: float | None = None,
         min_samples_leaf: float = 1,
+        positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.min_gain = min_gain
         self.min_samples_leaf = min_samples_leaf
+        self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
         self.n_jobs = n_jobs
@@ -62,6 +66,7 @@ class C45Classifier(Classifier):
     min_samples_leaf : int or float, default=2
         The least weight, in rows, of two of a test's branches. A value below 1 is a share of all
         rows.
+    %(positive)s
     %(shared)s
 
     %(attributes)s
@@ -76,6 +81,7 @@ class C45Classifier(Classifier):
         prune: bool = True,
         confidence: float = 0.25,
         min_samples_leaf: float = 2,
+        positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
         n_jobs: int | None = None,
@@ -83,6 +89,7 @@ class C45Classifier(Classifier):
         self.prune = prune
         self.confidence = confidence
         self.min_samples_leaf = min_samples_leaf
+        self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
         self.n_jobs = n_jobs

@@ -26,6 +26,10 @@ class Learning:
     min_samples_leaf: Annotated[
         int | None, option("At least this many rows in a leaf; 1, or 2 for c45.", "N", min=1)
     ] = None
+    positive: Annotated[
+        str | None,
+        option("Of two classes, the one whose rate is shown; by default the rarer.", "LABEL"),
+    ] = None
     cost: Annotated[
         list[str] | None,
         option(

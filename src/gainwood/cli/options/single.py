@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gainwood.words.languages import Language
+
 Data = Annotated[
     Path,
     Argument(
@@ -33,6 +35,7 @@ Output = Annotated[
     Option("--output", "-o", metavar="FILE", readable=False, help="Write to this file."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Lang = Annotated[Language, Option("--lang", help="The language of the output.")]
 Base = Annotated[str, Option("--base", metavar="BASE", help="Of the logarithms: 2, e, 10, ...")]
 Nodes = Annotated[
     list[int] | None,
