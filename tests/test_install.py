@@ -18,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 JOB = [
     ["fit", "weather.csv", "--algorithm", "id3", "-o", "model.json"],
     ["predict", "model.json", "weather.csv", "--why"],
-    ["explain", "weather.csv", "--lang", "zh", "--format", "html"],
+    ["explain", "example:weather", "--lang", "zh", "--format", "html"],
     ["export", "model.json", "--format", "svg"],
     ["export", "model.json", "--format", "html"],
     ["export", "model.json", "--format", "sql"],

@@ -13,6 +13,7 @@ from typing import IO
 
 from gainwood import limits
 from gainwood.errors import InputError
+from gainwood.files import examples
 from gainwood.files.options import STANDARD_STREAM, FileFormat, format_by_extension
 
 GZIP_SIGNATURE = b"\x1f\x8b"
@@ -44,6 +45,10 @@ def open_source(file: Readable) -> Source:
         source = Source(name, content.encode() if isinstance(content, str) else content)
     elif os.fspath(file) == STANDARD_STREAM:
         source = Source("standard input", sys.stdin.buffer.read())
+    elif (name := os.fspath(file)).startswith(examples.PREFIX) and not Path(name).exists():
+        source = Source(
+            name, examples.example_path(name.removeprefix(examples.PREFIX)).read_bytes()
+        )
     else:
         source = _open_path(Path(os.path.expanduser(file)))  # noqa: PTH111 (pathlib raises on ~nobody)
     if source.data[:2] == GZIP_SIGNATURE:
