@@ -16,11 +16,13 @@ if TYPE_CHECKING:
         TreeRegressor,
         load,
     )
+    from gainwood.files.examples.loading import example
     from gainwood.files.reading import read_table
     from gainwood.measures import (
         conditional_entropy,
         entropy,
         gain_ratio,
+        gini,
         information_gain,
         rank_columns,
         self_information,
@@ -36,7 +38,9 @@ __all__ = [
     "TreeRegressor",
     "conditional_entropy",
     "entropy",
+    "example",
     "gain_ratio",
+    "gini",
     "information_gain",
     "load",
     "rank_columns",
@@ -51,7 +55,11 @@ def _on_first_use(name: str) -> Any:
         return import_module("importlib.metadata").version(__name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    others = {"load": "estimators", "read_table": "files.reading"}
+    others = {
+        "example": "files.examples.loading",
+        "load": "estimators",
+        "read_table": "files.reading",
+    }
     module = others.get(name, "estimators" if name[0].isupper() else "measures")
     globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
     return globals()[name]

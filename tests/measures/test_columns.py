@@ -57,6 +57,47 @@ def test_counts_in_any_form():
         assert gw.entropy(counts=counts) == expected
 
 
+@pytest.mark.parametrize(
+    "counts", [[9, 5], (2, 2), [1, 2], [4, 0], [3, 3, 3], [5, 4, 5], np.array([9, 5]), [2.5, 1.5]]
+)
+@pytest.mark.parametrize("measure", [gw.entropy, gw.gini])
+def test_numbers_that_could_be_counts_or_labels_must_be_named(measure, counts):
+    name = measure.__name__
+    with pytest.raises(gw.InputError, match=rf"{name}\(counts=.*{name}\(labels="):
+        measure(counts)
+    assert measure(labels=counts) == measure([str(count) for count in counts])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0.5, 0.5],
+        np.array([0.5, 0.5, 0.0]),
+        {"yes": 7, "no": 7},
+        pd.Series(list("abab")).value_counts(),
+        [0, 1],
+        [True, False],
+        [10, 20, 10, 20],
+        np.array([1, 2]),
+        pl.Series([9, 5]),
+    ],
+)
+def test_what_is_plainly_counts_or_plainly_labels_needs_no_name(values):
+    assert (gw.entropy(values), gw.gini(values)) == (1, 0.5)
+
+
+def test_measurements_are_cut_or_called_categories():
+    degrees, play = [40, 48, 60, 72, 80, 90, None], list("nnyyynn")
+    with pytest.raises(gw.InputError, match=r'threshold="best".*categorical=True'):
+        gw.information_gain(degrees, play)
+    score = gw.rank_columns({"degrees": degrees}, play)[0]
+    for cut in ("best", 54):
+        assert gw.information_gain(degrees, play, threshold=cut) == approx(score.information_gain)
+        assert gw.gain_ratio(degrees, play, threshold=cut) == approx(score.gain_ratio)
+    assert gw.split_information(degrees, threshold=48) == approx(gw.entropy(counts=[2, 4, 1]))
+    assert gw.conditional_entropy(degrees, play, categorical=True) == 0
+
+
 ROWS = st.tuples(st.sampled_from([None, 1, 2.5, "a", ""]), st.integers(0, 3), st.integers(0, 4))
 
 
@@ -68,6 +109,8 @@ def test_measures_agree_with_scipy_and_weights_repeat_rows(rows):
     gain = mutual_info_score(texts, repeated)
     options = {"base": math.e, "sample_weight": weights}
     assert gw.entropy(labels, **options) == approx(before)
+    pairs = repeated[:, None] != repeated
+    assert gw.gini(labels, sample_weight=weights) == approx(pairs.mean())
     assert gw.split_information(column, **options) == approx(split)
     assert gw.information_gain(column, labels, **options) == approx(gain)
     assert gw.conditional_entropy(column, labels, **options) == approx(before - gain)
@@ -76,7 +119,7 @@ def test_measures_agree_with_scipy_and_weights_repeat_rows(rows):
 
 def test_many_values_on_both_sides_need_no_square_table():
     values = np.arange(200_000)
-    assert gw.information_gain(values, values // 2) == approx(math.log2(100_000))
+    assert gw.information_gain(values, values // 2, categorical=True) == approx(math.log2(100_000))
 
 
 def test_gains_and_ratios_are_wekas(shared):
@@ -95,6 +138,8 @@ def test_gains_and_ratios_are_wekas(shared):
     [
         (lambda: gw.entropy(), "either labels"),
         (lambda: gw.entropy([1], counts=[1]), "either labels"),
+        (lambda: gw.information_gain(["a"], [1], threshold=1), "column of numbers"),
+        (lambda: gw.split_information([1, 2], threshold="best"), "with labels"),
         (lambda: gw.entropy([]), "no values"),
         (lambda: gw.entropy(["a", None]), "missing .* 1 of 2"),
         (lambda: gw.entropy([1], base=1), "base must be"),

@@ -8,13 +8,13 @@ from pytest import approx
 import gainwood as gw
 
 WEATHER = """\
-Entropy of play: 0.9403 bits
+Entropy of play: 0.9403 bits. Gini impurity: 0.4592.
 
-column         gain  gain ratio  remainder  split information  split
-outlook      0.2467      0.1564     0.6935             1.5774  3 branches
-humidity     0.1518      0.1518     0.7885             1.0000  2 branches
-windy        0.0481      0.0488     0.8922             0.9852  2 branches
-temperature  0.0292      0.0188     0.9111             1.5567  3 branches"""
+column         gain  gain ratio  remainder  split information    Gini  split
+outlook      0.2467      0.1564     0.6935             1.5774  0.3429  3 branches
+humidity     0.1518      0.1518     0.7885             1.0000  0.3673  2 branches
+windy        0.0481      0.0488     0.8922             0.9852  0.4286  2 branches
+temperature  0.0292      0.0188     0.9111             1.5567  0.4405  3 branches"""
 
 
 def test_the_weather_table(examples):
@@ -54,7 +54,7 @@ def test_a_column_with_too_many_categories_to_tabulate_goes_to_the_engine():
     rng = np.random.default_rng(0)
     codes, y = rng.integers(0, 3000, 6000), rng.integers(0, 40, 6000)
     score = gw.rank_columns({"code": codes}, y, categorical="code")[0]
-    assert score.information_gain == approx(gw.information_gain(codes, y))
+    assert score.information_gain == approx(gw.information_gain(codes, y, categorical=True))
 
 
 def test_ties_keep_table_order_and_names_stay_text():

@@ -1,9 +1,15 @@
 """`gainwood rank`."""
 
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Option
+
 from gainwood.cli.options import AsJson, Base, LargeData, Learning, Problem, Reading, Scheduler
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import show, show_json
 from gainwood.errors import InputError
+from gainwood.words.languages import Language
 
 
 def rank(
@@ -11,13 +17,14 @@ def rank(
     problem: Problem,
     reading: Reading,
     base: Base = "2",
+    lang: Annotated[Language, Option(help="The language.")] = "en",
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank a table's columns by how much each tells of the target.
 
-    Gives each column's information gain and gain ratio. A column of numbers is cut at its best
-    threshold, and gaps count as a value of their own.
+    Gives each column's information gain, gain ratio and Gini impurity. A column of numbers is cut
+    at its best threshold, and gaps count as a value of their own.
     """
     from gainwood.cli import steps
     from gainwood.explain.notation import parse_base
@@ -35,12 +42,13 @@ def rank(
         with working("Ranking"):
             ranking = examples.rank(log_base, thread_count(None))
     if not as_json:
-        show(str(ranking))
+        show(str(replace(ranking, lang=lang)))
         return
     show_json(
         {
             "target": ranking.target,
             "entropy": ranking.entropy,
+            "gini": ranking.gini,
             "base": ranking.base,
             "columns": ranking.records(),
             "notes": examples.notes,

@@ -1,18 +1,22 @@
-"""The measures of one or two columns. Each distinct value is a category."""
+"""The measures of one or two columns."""
 
 import math
 from collections.abc import Mapping, ValuesView
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from gainwood.engine.information import entropy_bits
 from gainwood.errors import InputError
+from gainwood.measures.guessing import are_counts, are_measurements
 from gainwood.runtime.memory import Floats, Ints
+from gainwood.table.raw import Raw
 from gainwood.table.series import read_series
 from gainwood.table.target import check_length, read_weights, refuse_unlabelled
 from gainwood.table.values import as_category
+
+Cut = float | Literal["best"] | None
 
 # What is left when two equal sums of logarithms are subtracted.
 _ROUNDING_BITS = 1e-14
@@ -46,20 +50,29 @@ def self_information(p: Any, base: float = 2) -> Any:
 
 
 def entropy(
-    labels: Any = None, base: float = 2, *, counts: Any = None, sample_weight: Any = None
+    values: Any = None,
+    /,
+    base: float = 2,
+    *,
+    labels: Any = None,
+    counts: Any = None,
+    sample_weight: Any = None,
 ) -> float:
     """The expected surprise of a label: ``-sum(p * log(p))`` over the distinct labels.
 
     Parameters
     ----------
-    labels : column, optional
-        Observed values, with no gaps.
+    values : column, optional
+        Labels, or else a dict of counts or probabilities that add up to 1. A few numbers that
+        could be counts as well as labels, such as ``[9, 5]``, are refused: name which they are.
     base : float, default=2
         As in `self_information`.
+    labels : column, optional
+        Observed values, with no gaps.
     counts : sequence or dict of numbers, optional
-        In place of `labels`: how often each value occurs, or its probability.
+        How often each value occurs, or its probability.
     sample_weight : column of numbers, optional
-        How many times each of `labels` counts.
+        How many times each label counts.
 
     Returns
     -------
@@ -73,75 +86,155 @@ def entropy(
     0.721928
     """
     unit = bits_in_unit(base)
-    if (labels is None) == (counts is None) or not (counts is None or sample_weight is None):
-        raise InputError("Give either labels, with sample_weight if you like, or counts.")
-    if counts is None:
-        return _Sample(None, labels, sample_weight).label_bits() / unit
-    counts = counts.values() if isinstance(counts, Mapping) else counts
-    wanted = "counts must be a list of finite numbers, 0 or more and not all 0"
-    amounts = _amounts(list(counts) if isinstance(counts, ValuesView) else counts, wanted, 1e300)
-    if amounts.ndim != 1 or not amounts.any():
-        raise InputError(f"{wanted}.")
-    return float(entropy_bits(amounts)) / unit
+    totals = _class_totals("entropy", values, labels, counts, sample_weight)
+    return float(entropy_bits(totals)) / unit
+
+
+def gini(
+    values: Any = None, /, *, labels: Any = None, counts: Any = None, sample_weight: Any = None
+) -> float:
+    """The Gini impurity, ``1 - sum(p ** 2)``: the chance that two random rows differ in label.
+
+    Parameters
+    ----------
+    values, labels, counts, sample_weight
+        As in `entropy`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(gini(counts=[8, 2]), 6)
+    0.32
+    """
+    return float(gini_impurity(_class_totals("gini", values, labels, counts, sample_weight)))
 
 
 def conditional_entropy(
-    column: Any, labels: Any, base: float = 2, *, sample_weight: Any = None
+    column: Any,
+    labels: Any,
+    base: float = 2,
+    *,
+    sample_weight: Any = None,
+    threshold: Cut = None,
+    categorical: bool = False,
 ) -> float:
     """The entropy of the labels that is left once the column's value is known.
 
     Parameters
     ----------
     column : column
-        Each distinct value is a branch, and so are the gaps together. To cut numbers at their best
-        threshold, use `rank_columns`.
+        Each distinct value is a branch, and so are the gaps together. Numbers that look like
+        measurements need `threshold` or `categorical`.
     labels : column
         One for each row, with no gaps.
     base : float, default=2
         As in `self_information`.
     sample_weight : column of numbers, optional
         How many times each row counts.
+    threshold : float or "best", optional
+        Cut a column of numbers in two: up to and including this value, and above it. "best" is
+        the cut of the largest gain, which `rank_columns` reports.
+    categorical : bool, default=False
+        Give each distinct number a branch, however many there are.
 
     Returns
     -------
     float
         The mean of the branches' entropies, weighted by their rows.
     """
-    return _Sample(column, labels, sample_weight).remaining_bits() / bits_in_unit(base)
+    unit = bits_in_unit(base)
+    return _Sample(column, labels, sample_weight, threshold, categorical).remaining_bits() / unit
 
 
 def information_gain(
-    column: Any, labels: Any, base: float = 2, *, sample_weight: Any = None
+    column: Any,
+    labels: Any,
+    base: float = 2,
+    *,
+    sample_weight: Any = None,
+    threshold: Cut = None,
+    categorical: bool = False,
 ) -> float:
     """How much the column tells of the labels: `entropy` less `conditional_entropy`.
 
-    It is also called mutual information. The parameters are those of `conditional_entropy`.
+    It is also called mutual information.
+
+    Parameters
+    ----------
+    column, labels, base, sample_weight, threshold, categorical
+        As in `conditional_entropy`.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
     >>> information_gain(["sun", "sun", "fog", "fog"], ["yes", "yes", "no", "no"])
     1.0
+    >>> information_gain([0.2, 0.4, 0.7, 0.9], ["yes", "yes", "no", "no"], threshold="best")
+    1.0
     """
-    return _Sample(column, labels, sample_weight).gained_bits() / bits_in_unit(base)
+    unit = bits_in_unit(base)
+    return _Sample(column, labels, sample_weight, threshold, categorical).gained_bits() / unit
 
 
-def split_information(column: Any, base: float = 2, *, sample_weight: Any = None) -> float:
+def split_information(
+    column: Any,
+    base: float = 2,
+    *,
+    sample_weight: Any = None,
+    threshold: float | None = None,
+    categorical: bool = False,
+) -> float:
     """The entropy of the column itself, which grows with the number of its branches.
 
-    The parameters are those of `conditional_entropy`.
+    Parameters
+    ----------
+    column, base, sample_weight, threshold, categorical
+        As in `conditional_entropy`, but with no labels there is no "best" threshold.
+
+    Returns
+    -------
+    float
     """
-    return _Sample(column, None, sample_weight).column_bits() / bits_in_unit(base)
+    unit = bits_in_unit(base)
+    return _Sample(column, None, sample_weight, threshold, categorical).column_bits() / unit
 
 
-def gain_ratio(column: Any, labels: Any, base: float = 2, *, sample_weight: Any = None) -> float:
+def gain_ratio(
+    column: Any,
+    labels: Any,
+    base: float = 2,
+    *,
+    sample_weight: Any = None,
+    threshold: Cut = None,
+    categorical: bool = False,
+) -> float:
     """`information_gain` divided by `split_information`; 0 for a constant column.
 
-    The parameters are those of `conditional_entropy`. The ratio is the same in every base.
+    Parameters
+    ----------
+    column, labels, base, sample_weight, threshold, categorical
+        As in `conditional_entropy`. The ratio is the same in every base.
+
+    Returns
+    -------
+    float
     """
     bits_in_unit(base)
-    sample = _Sample(column, labels, sample_weight)
+    sample = _Sample(column, labels, sample_weight, threshold, categorical)
     gain = sample.gained_bits()
     return gain and min(1.0, gain / sample.column_bits())
+
+
+def gini_impurity(counts: Floats) -> Any:
+    """The Gini impurity of the weights along the last axis."""
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return (shares * (1 - shares)).sum(axis=-1)
 
 
 def bits_in_unit(base: float) -> float:
@@ -151,12 +244,40 @@ def bits_in_unit(base: float) -> float:
     return math.log2(base)
 
 
+def _class_totals(function: str, values: Any, labels: Any, counts: Any, weights: Any) -> Floats:
+    """The weight of each class, from whichever of the three arguments was given."""
+    n_given = sum(each is not None for each in (values, labels, counts))
+    if n_given != 1 or not (counts is None or weights is None):
+        raise InputError("Give either labels, with sample_weight if you like, or counts.")
+    if values is not None:
+        is_counts = weights is None and are_counts(values, function)
+        labels, counts = (None, values) if is_counts else (values, None)
+    if counts is None:
+        return _Sample(None, labels, weights).class_totals()
+    counts = counts.values() if isinstance(counts, Mapping) else counts
+    wanted = "counts must be a list of finite numbers, 0 or more and not all 0"
+    amounts = _amounts(list(counts) if isinstance(counts, ValuesView) else counts, wanted, 1e300)
+    if amounts.ndim != 1 or not amounts.any():
+        raise InputError(f"{wanted}.")
+    return amounts
+
+
 class _Sample:
     """Rows as branch numbers, class numbers and weights. One of the columns may be left out."""
 
-    def __init__(self, column: Any, labels: Any, sample_weight: Any) -> None:
-        self._branches = None if column is None else _numbered(column, "column")
-        self._classes = None if labels is None else _numbered(labels, "labels")
+    def __init__(
+        self,
+        column: Any,
+        labels: Any,
+        sample_weight: Any,
+        threshold: Cut = None,
+        categorical: bool = False,
+    ) -> None:
+        cells = None if column is None else read_series(column, "column", exact=categorical)
+        self._branches = None if cells is None else _numbered(cells)
+        self._classes = (
+            None if labels is None else _numbered(read_series(labels, "labels", exact=True))
+        )
         n_rows = len(self.classes if column is None else self.branches)
         if not n_rows:
             raise InputError("There are no values to measure. Give at least one.")
@@ -165,6 +286,34 @@ class _Sample:
             check_length(self.classes, "labels", n_rows)
             gaps = self.classes == 0
             refuse_unlabelled("labels", gaps if self.weights is None else gaps & (self.weights > 0))
+        if cells is None:
+            return
+        if threshold is not None:
+            if categorical:
+                raise InputError("Give either threshold or categorical=True, not both.")
+            self._branches = self._cut(cells, threshold)
+        elif not categorical and are_measurements(cells, int(self.branches.max())):
+            cut = "threshold=NUMBER" if labels is None else 'threshold="best" (or a number)'
+            raise InputError(
+                f"column looks like measurements: it has {self.branches.max():,} distinct numbers "
+                f"in {n_rows:,} rows. Give {cut} to cut it in two, as a tree does, or "
+                "categorical=True to give each number a branch."
+            )
+
+    def _cut(self, cells: Raw, threshold: Cut) -> Ints:
+        """0 for gaps, 1 for the numbers up to the threshold, and 2 for the rest."""
+        if cells.kind not in ("number", "integer"):
+            raise InputError("threshold cuts a column of numbers. Leave it out for this column.")
+        numbers = np.where(cells.gaps(), np.nan, cells.values)
+        cut: Any = threshold
+        if isinstance(threshold, str) and threshold == "best" and self._classes is not None:
+            from gainwood.measures.ranking import rank_columns
+
+            cut = rank_columns(numbers[:, None], self.classes, sample_weight=self.weights)[0]
+            cut = math.inf if cut.threshold is None else cut.threshold
+        if not isinstance(cut, Real) or math.isnan(cut):
+            raise InputError(f'threshold must be a number or, with labels, "best", not {cut!r}.')
+        return np.where(np.isnan(numbers), 0, 1 + (numbers > float(cut)))
 
     @property
     def branches(self) -> Ints:
@@ -178,8 +327,8 @@ class _Sample:
             raise InputError("labels must be a column of values, such as a list, not None.")
         return self._classes
 
-    def label_bits(self) -> float:
-        return float(entropy_bits(np.bincount(self.classes, self.weights)))
+    def class_totals(self) -> Floats:
+        return np.bincount(self.classes, self.weights).astype(np.float64)
 
     def column_bits(self) -> float:
         return float(entropy_bits(np.bincount(self.branches, self.weights)))
@@ -198,14 +347,14 @@ class _Sample:
         return float((weights * surprises).sum() / weights.sum())
 
     def gained_bits(self) -> float:
-        before = self.label_bits()
+        before = float(entropy_bits(self.class_totals()))
         gain = before - self.remaining_bits()
         return gain if gain > _ROUNDING_BITS * before and self.column_bits() else 0.0
 
 
-def _numbered(values: Any, name: str) -> Ints:
+def _numbered(cells: Raw) -> Ints:
     """0 for gaps, and a number from 1 for each distinct value."""
-    raw = read_series(values, name, exact=True).as_codes()
+    raw = cells.as_codes()
     numbers: dict[Any, int] = {None: 0}
     categories = (None if label is None else as_category(label) for label in raw.labels)
     by_code = [numbers.setdefault(category, len(numbers)) for category in categories]

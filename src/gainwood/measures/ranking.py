@@ -1,5 +1,6 @@
 """Every column's measures at once, as ID3 finds them at the root."""
 
+import dataclasses
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from gainwood.engine.criteria import TIE_BITS
 from gainwood.engine.information import entropy_bits, remainder_bits
-from gainwood.measures.columns import bits_in_unit
+from gainwood.measures.columns import bits_in_unit, gini_impurity
 from gainwood.measures.results import ColumnScore, Ranking
 from gainwood.runtime.memory import Cells, Floats
 from gainwood.runtime.threads import thread_count, thread_map
@@ -19,6 +20,7 @@ from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Encoded, Training
 from gainwood.table.schema import Schema, Threshold
 from gainwood.table.target import refuse_continuous
+from gainwood.words.languages import Language, check_language
 
 if TYPE_CHECKING:
     from gainwood.cluster.table import PartitionedTable
@@ -40,6 +42,7 @@ def rank_columns(
     sample_weight: Any = None,
     categorical: Iterable[str | int] | str | None = None,
     n_jobs: int | None = None,
+    lang: Language = "en",
 ) -> Ranking:
     """Measure how much each column of a table tells of the labels.
 
@@ -60,6 +63,8 @@ def rank_columns(
         Names or positions of further columns to treat as categories.
     n_jobs : int, optional
         Threads to use; by default, every core that this process may use.
+    lang : {"en", "ru", "zh"}, default="en"
+        The language in which the result is printed.
 
     Returns
     -------
@@ -67,15 +72,17 @@ def rank_columns(
         A `ColumnScore` for each column, highest information gain first; ties keep table order.
     """
     bits_in_unit(base)
+    check_language(lang)
     marked = column_list(categorical)
     settings = Settings(algorithm="id3", categorical=marked)
     check_settings(settings)
     n_threads = thread_count(n_jobs)
     if is_dask_frame(X):
-        return _rank_dask_frame(X, y, sample_weight, settings, base, n_threads)
+        ranking = _rank_dask_frame(X, y, sample_weight, settings, base, n_threads)
+        return dataclasses.replace(ranking, lang=lang)
     training = encode_training(X, y, sample_weight, categorical=marked, n_threads=n_threads)
     refuse_continuous(training.schema)
-    return rank_training(training, base, n_threads)
+    return dataclasses.replace(rank_training(training, base, n_threads), lang=lang)
 
 
 def _rank_dask_frame(
@@ -150,10 +157,11 @@ def _ranking(schema: Schema, totals: Any, splits: list[_Split | None], base: flo
                 gain_ratio=gain and min(gain / information, 1.0),
                 conditional_entropy=remainder / unit,
                 split_information=information / unit,
+                gini=float(np.average(gini_impurity(counts), weights=counts.sum(axis=1))),
                 branches=len(counts),
                 threshold=threshold,
                 identifier=column.identifier,
             )
         )
     scores.sort(key=lambda score: -round(score.information_gain * unit / TIE_BITS))
-    return Ranking(schema.target, before / unit, base, tuple(scores))
+    return Ranking(schema.target, before / unit, base, tuple(scores), float(gini_impurity(totals)))

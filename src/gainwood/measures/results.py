@@ -7,7 +7,19 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from gainwood.table.schema import Threshold
+from gainwood.words.catalogue import say
+from gainwood.words.languages import Language, localised
 from gainwood.words.values import display_width, printable, show_value
+
+_UNITS: dict[float, str] = {2: "bits", math.e: "nats", 10: "hartleys"}
+# From a heading's message to the figure under it.
+_FIGURES = {
+    "gain": "information_gain",
+    "gain_ratio": "gain_ratio",
+    "remainder": "conditional_entropy",
+    "split_information": "split_information",
+    "gini": "gini",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,8 @@ class ColumnScore:
     gain_ratio: float
     conditional_entropy: float
     split_information: float
+    gini: float
+    """The Gini impurity that the split leaves: its branches', weighted by their rows."""
     branches: int
     threshold: Threshold | None
     """The best cut of a column of numbers, dates or times."""
@@ -35,6 +49,10 @@ class Ranking:
     """Of the labels."""
     base: float
     scores: tuple[ColumnScore, ...]
+    gini: float
+    """Of the labels."""
+    lang: Language = "en"
+    """In which it is printed."""
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -63,9 +81,12 @@ class Ranking:
         rows = self._rows()
         widths = [max(map(display_width, cells)) for cells in zip(*rows, strict=True)]
         lines = []
-        for name, *numbers, split in rows:
-            padded = name + " " * (widths[0] - display_width(name))
-            lines.append("  ".join([padded, *map(str.rjust, numbers, widths[1:]), split]))
+        for row in rows:
+            pads = [
+                " " * (width - display_width(cell)) for cell, width in zip(row, widths, strict=True)
+            ]
+            numbers = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
+            lines.append("  ".join([row[0] + pads[0], *numbers, row[-1]]))
         return "\n".join([self._heading(), "", *lines])
 
     def _repr_html_(self) -> str:
@@ -77,19 +98,31 @@ class Ranking:
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table><caption>{html.escape(self._heading())}</caption>{body}</table>"
 
+    def _say(self, key: str, **fields: object) -> str:
+        return say(self.lang, f"rank.{key}", **fields)
+
+    def _figure(self, number: float) -> str:
+        return localised(f"{number:.4f}", self.lang)
+
     def _heading(self) -> str:
-        units: dict[float, str] = {2: "bits", math.e: "nats", 10: "digits"}
-        unit = units.get(self.base, f"in base {self.base:g}")
-        return f"Entropy of {printable(self.target)}: {self.entropy:.4f} {unit}"
+        return self._say(
+            "heading",
+            target=printable(self.target),
+            entropy=self._figure(self.entropy),
+            unit=self._say(_UNITS.get(self.base, "other_base"), base=f"{self.base:g}"),
+            gini=self._figure(self.gini),
+        )
 
     def _rows(self) -> list[list[str]]:
-        rows = [["column", "gain", "gain ratio", "remainder", "split information", "split"]]
+        rows = [[self._say(key) for key in ("column", *_FIGURES, "split")]]
         for score in self.scores:
-            split = f"{score.branches:,} branches" if score.branches > 1 else "none"
-            if score.threshold is not None:
-                split = f"at {show_value(score.threshold)}" + ", and gaps" * (score.branches > 2)
-            gains = score.information_gain, score.gain_ratio
-            numbers = (*gains, score.conditional_entropy, score.split_information)
-            split += " (looks like an identifier)" * score.identifier
-            rows.append([printable(score.column), *(f"{x:.4f}" for x in numbers), split])
+            figures = [self._figure(getattr(score, name)) for name in _FIGURES.values()]
+            rows.append([printable(score.column), *figures, self._split(score)])
         return rows
+
+    def _split(self, score: ColumnScore) -> str:
+        split = self._say("branches" if score.branches > 1 else "none", count=score.branches)
+        if score.threshold is not None:
+            key = "threshold_and_gaps" if score.branches > 2 else "threshold"
+            split = self._say(key, threshold=show_value(score.threshold))
+        return self._say("identifier", split=split) if score.identifier else split
