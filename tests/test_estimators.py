@@ -86,7 +86,8 @@ def test_whole_weights_give_the_tree_of_repeated_rows(kind, mixed):
     X, y = mixed
     weights = np.random.default_rng(1).integers(0, 4, len(y))
     rows = X.index.repeat(weights)
-    assert kind().fit(X, y, weights).to_text() == kind().fit(X.loc[rows], y[rows]).to_text()
+    weighted = kind().fit(X, y, weights).to_text().replace("weighted row", "row")
+    assert weighted == kind().fit(X.loc[rows], y[rows]).to_text()
 
 
 def test_importances_are_scikit_learns():

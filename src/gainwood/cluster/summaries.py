@@ -142,7 +142,7 @@ def schema_of(summary: Summary, leaves_out_identifiers: bool) -> Schema:
         for name, values in summary.columns.items()
     )
     classes = _in_order(summary.labels.distinct or (), summary.target, as_they_are=True)
-    return Schema(columns, summary.named, summary.target, classes)
+    return Schema(columns, summary.named, summary.target, classes, weighted=summary.weighted)
 
 
 def _column(name: str, values: Values, summary: Summary, leaves_out_identifiers: bool) -> Column:

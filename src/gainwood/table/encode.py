@@ -46,7 +46,9 @@ def encode_training(
         return infer_column(read(at, names[at]), names[at])
 
     columns, cells = zip(*thread_map(encode, everything, threads), strict=True)
-    schema = Schema(columns, table.names is not None, target_name, classes)
+    schema = Schema(
+        columns, table.names is not None, target_name, classes, weighted=weights is not None
+    )
     return Training(schema, Encoded(len(target), cells), target, weights)
 
 

@@ -82,6 +82,8 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     classes: tuple[Label, ...]
     """Sorted labels; empty for regression."""
     target_format: CellFormat | None = None
+    weighted: bool = False
+    """Whether the rows had weights, so that a node's counts are sums of those."""
 
     @property
     def names(self) -> tuple[str, ...]:

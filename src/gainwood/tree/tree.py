@@ -216,6 +216,11 @@ class Tree:
         return share
 
     @cached_property
+    def leaf_predictions(self) -> list[float]:
+        """The distinct numbers that a regression tree's leaves predict, ascending."""
+        return sorted(set(self.value[self.nodes.is_leaf, 0].tolist()))
+
+    @cached_property
     def tested_columns(self) -> list[int]:
         """The positions of the columns that some node tests, ascending."""
         return sorted(set(self.nodes.column.tolist()) - {-1})

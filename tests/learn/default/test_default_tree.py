@@ -108,7 +108,10 @@ def test_whole_weights_act_as_repeated_rows(task):
     X, y = noisy_table(task, 80)
     weights = np.random.default_rng(0).integers(4, size=len(y))
     rows = np.repeat(np.arange(len(y)), weights)
-    assert to_json(fit(X, y, weights, task=task)) == to_json(fit(X[rows], y[rows], task=task))
+    weighted = to_json(fit(X, y, weights, task=task)).replace(
+        b'"weighted": true', b'"weighted": false'
+    )
+    assert weighted == to_json(fit(X[rows], y[rows], task=task))
 
 
 def test_teaching_beats_greedy_growth_on_new_rows():
