@@ -1,0 +1,135 @@
+"""Telling rows that chance repeated from copies of one observation.
+
+In a table of a few categories equal rows are expected, and each is evidence. Chance cannot repeat
+a row of measurements, so its copies, or its whole-number weight, are one observation that matters
+more. A whole weight is judged as so many equal rows would be.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from gainwood.runtime.jit import EntryPoint, inline_kernel
+from gainwood.runtime.memory import Floats, Ints, cell_key, describe, float_keys
+from gainwood.table.encoded import Training
+
+CopiesReading = Literal["auto", "evidence", "once"]
+
+_MIXED_SHARE = 0.1
+"""Copies agree on the class. Where this share of the distinct inputs do not, rows are no copies."""
+_FEWEST_MEASUREMENTS = 16
+_SURVEY_ROWS, _SURVEY_WEIGHT, _SURVEY_RELISTED = 200, 10, 1.05
+_BLOCK_ROWS = 256
+_LOW_BITS = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Copies:
+    """The distinct rows of a table, in an order that depends only on their contents."""
+
+    first: Ints
+    """One row of the table for each distinct row."""
+    group: Ints
+    """For each row of the table, the number of its distinct row."""
+    weights: Floats
+    """Each distinct row's total weight."""
+    are_evidence: bool
+    """Whether equal rows are separate observations. If not, they must share a fold."""
+    weights_are_counts: bool
+    """Whether a weight of 3 is three observations."""
+
+    @property
+    def n_copies(self) -> int:
+        """How many rows repeat another."""
+        return len(self.group) - len(self.first)
+
+    @property
+    def n_observations(self) -> float:
+        """The number of independent rows of equal weight that the table is worth (Kish, 1965)."""
+        if self.weights_are_counts:
+            return float(self.weights.sum())
+        shares = self.weights / self.weights.sum()
+        n_listed = np.bincount(self.group) if self.are_evidence else 1
+        return float(1 / (shares * shares / n_listed).sum())
+
+
+def find_copies(training: Training, reading: CopiesReading = "auto") -> Copies:
+    """Group equal rows, identifiers aside, and decide whether chance could have repeated them."""
+    inputs = input_digests(training)
+    _, first, group = np.unique(row_digests(training, inputs), True, True)
+    given = np.ones(len(group)) if training.weights is None else training.weights
+    order = slice(None) if training.weights is None else np.argsort(given)  # For equal rounding.
+    weights = np.bincount(group[order], given[order]).astype(np.float64)
+    is_whole = np.array_equal(given, np.rint(given))
+    if reading != "auto":
+        are_evidence = reading == "evidence"
+        return Copies(first, group, weights, are_evidence, are_evidence and is_whole)
+    # A table of counts lists each row once. A survey lists equal rows apart, with large weights.
+    is_survey = (
+        len(group) >= max(_SURVEY_ROWS, _SURVEY_RELISTED * len(first))
+        and given.mean() >= _SURVEY_WEIGHT
+    )
+    may_count = is_whole and not is_survey
+    repeats = weights if may_count else np.bincount(group).astype(np.float64)
+    are_evidence = repeats.max() == 1 or _are_by_chance(training, first, inputs[first], repeats)
+    return Copies(first, group, weights, bool(are_evidence), bool(are_evidence and may_count))
+
+
+def _are_by_chance(training: Training, first: Ints, inputs: Ints, repeats: Floats) -> bool:
+    """Whether independent columns would repeat rows about as often, on a logarithmic scale."""
+    n_classes = np.unique(inputs, return_counts=True)[1]
+    if training.schema.classes and np.mean(n_classes > 1) >= _MIXED_SHARE:
+        return True
+    distinct, n_rows, chance_of_match = training.take(first), repeats.sum(), 1.0
+    columns = [(_target_keys(distinct), not training.schema.classes)] + [
+        (cells.keys(), column.kind != "category")
+        for column, cells in zip(training.schema.columns, distinct.table.columns, strict=True)
+        if cells is not None and not column.identifier
+    ]
+    for keys, is_ordered in columns:
+        shares = np.bincount(np.unique(keys, return_inverse=True)[1], repeats) / n_rows
+        is_measured = is_ordered and len(shares) >= max(_FEWEST_MEASUREMENTS, 0.6 * len(first))
+        chance_of_match *= shares @ shares
+        if is_measured or chance_of_match * n_rows < 1e-6:
+            return False
+    n_distinct = (1 - (1 - min(chance_of_match, 1)) ** n_rows) / chance_of_match
+    return 2 * math.log(n_rows / n_distinct) >= math.log(n_rows / len(first))
+
+
+def input_digests(training: Training) -> Ints:
+    """A 64-bit hash of each row's cells, without identifiers and the target."""
+    pairs = zip(training.schema.columns, training.table.columns, strict=True)
+    sources = describe([cells for column, cells in pairs if cells and not column.identifier])
+    digests = np.zeros(training.table.n_rows, np.int64)
+    _add_cells.sized(len(digests) * len(sources))(sources, digests)
+    return digests
+
+
+def row_digests(training: Training, inputs: Ints | None = None) -> Ints:
+    """A 64-bit hash of each row and its target, spread evenly over the integers."""
+    inputs = input_digests(training) if inputs is None else inputs
+    return _mixed(_mixed(inputs, _target_keys(training)), 0)
+
+
+def _target_keys(training: Training) -> Ints:
+    return float_keys(training.target.astype(np.float64))
+
+
+@inline_kernel
+def _mixed(digest: Any, key: Any) -> Any:
+    """Two Feistel rounds, whose products never overflow. Takes numbers or arrays."""
+    high, low = (digest ^ key) >> 32, (digest ^ key) & _LOW_BITS
+    product = (low + 0x3C6EF372) * 0x5BD1E995
+    high ^= ((product ^ product >> 29) & _LOW_BITS) - 2**31
+    product = (high + 0x510E527F) * 0x27D4EB2F
+    return high * 2**32 + (low ^ ((product ^ product >> 29) & _LOW_BITS))
+
+
+@EntryPoint
+def _add_cells(sources: Ints, digests: Ints) -> None:
+    for first in range(0, len(digests), _BLOCK_ROWS):
+        for column in range(len(sources)):
+            for row in range(first, min(first + _BLOCK_ROWS, len(digests))):
+                digests[row] = _mixed(digests[row], cell_key(sources, column, row))
