@@ -1,5 +1,6 @@
 """The command as a process: pipes, signals, locales, terminals and what it imports."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -58,6 +59,28 @@ def test_a_closed_pipe_ends_the_command_quietly(model, n_rows):
         process.stdin.write(("небо\n" + "fog\n" * n_rows).encode())
         process.stdin.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(
+    ("platform", "expected"), [("win32", terminal.ClosedPipeError), ("linux", OSError)]
+)
+def test_an_invalid_argument_means_a_closed_pipe_only_on_windows(platform, expected, monkeypatch):
+    def refuse(text):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    with monkeypatch.context() as patch, pytest.raises(expected):
+        patch.setattr(sys, "platform", platform)
+        patch.setattr(sys.stdout, "write", refuse)
+        terminal.write("text")
+
+
+@posix_only
+@pytest.mark.parametrize("closed", [(1,), (2,), (0, 1, 2)])
+def test_closed_standard_streams_do_not_stop_the_work(model, closed):
+    again = model.with_name("again.json")
+    command = [*GAINWOOD, "fit", model.with_name("d.csv"), "-a", "id3", "-o", again]
+    done = subprocess.run(command, preexec_fn=lambda: list(map(os.close, closed)))
+    assert (done.returncode, again.read_bytes()) == (0, model.read_bytes())
 
 
 @posix_only

@@ -133,6 +133,11 @@ def test_sql_server_tells_padded_text_apart():
     assert "([x] + N'|') COLLATE Latin1_General_BIN2 = N'a |'" in sql
 
 
+def test_sql_server_is_left_to_ignore_the_padding_of_its_char_columns():
+    sql = to_sql(shapes.one_branch_each(("a", "bc")), "SQL Server")
+    assert "([x] + N'') COLLATE Latin1_General_BIN2 = N'a' THEN" in sql
+
+
 @pytest.mark.parametrize(
     ("dialect", "column", "threshold", "test"),
     [

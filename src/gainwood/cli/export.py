@@ -32,11 +32,16 @@ _PRINTERS: dict[Format, _Printer] = {
     "dot": _Printer("to_dot", (".dot", ".gv"), ("max_depth",)),
     "mermaid": _Printer("to_mermaid", (".mmd", ".mermaid"), ("max_depth",)),
     "tikz": _Printer("to_tikz", (".tex", ".tikz"), ("max_depth",)),
-    "sql": _Printer("to_sql", (".sql",), ("dialect", "output")),
+    "sql": _Printer("to_sql", (".sql",), ("dialect", "output", "fold_names")),
     "python": _Printer("to_python", (".py",)),
     "onnx": _Printer("to_onnx", (".onnx",)),
 }
-_FLAGS = {"max_depth": "--max-depth", "dialect": "--dialect", "output": "--select"}
+_FLAGS = {
+    "max_depth": "--max-depth",
+    "dialect": "--dialect",
+    "output": "--select",
+    "fold_names": "--fold-names",
+}
 
 
 def export(
@@ -58,15 +63,30 @@ def export(
         Literal["label", "probabilities", "leaf"] | None,
         Option(help="For SQL: what to compute. By default, the label."),
     ] = None,
+    fold_names: Annotated[
+        bool,
+        Option(
+            "--fold-names",
+            help="For SQL: write names as the database stores unquoted ones, such as in capitals "
+            "in Snowflake.",
+        ),
+    ] = False,
     max_depth: Annotated[
         int | None, Option(min=0, metavar="N", help="For text and pictures: show only N levels.")
     ] = None,
 ) -> None:
     """Write a saved model as text, rules, a picture, SQL, Python or ONNX."""
     check_output(output, model)
-    form = form or _suggested_format(output) or ("sql" if dialect or select else "text")
+    form = (
+        form or _suggested_format(output) or ("sql" if dialect or select or fold_names else "text")
+    )
     printer = _PRINTERS[form]
-    given = {"max_depth": max_depth, "dialect": dialect, "output": select}
+    given = {
+        "max_depth": max_depth,
+        "dialect": dialect,
+        "output": select,
+        "fold_names": fold_names or None,
+    }
     options = {name: value for name, value in given.items() if value is not None}
     for name in options:
         if name not in printer.options:

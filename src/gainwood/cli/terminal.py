@@ -1,5 +1,6 @@
 """Results to standard output, notes to standard error, and users' text as nothing but text."""
 
+import errno
 import os
 import re
 import sys
@@ -31,8 +32,11 @@ def _inert(text: str) -> str:
 def _closing_pipe() -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError as error:
-        raise ClosedPipeError from error
+    except OSError as error:
+        # Windows reports a pipe whose reader has gone as an invalid argument.
+        if error.errno == errno.EPIPE or (error.errno == errno.EINVAL and sys.platform == "win32"):
+            raise ClosedPipeError from error
+        raise
 
 
 def write(content: str | bytes) -> None:

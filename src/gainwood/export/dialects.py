@@ -3,6 +3,7 @@
 In the templates, {0} is a quoted column or the text of a value.
 """
 
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -41,6 +42,8 @@ class Dialect:
     """Another dialect, whose quotes are the safer ones here."""
     name_key: Callable[[str], object] = str.lower
     """Names with the same key are one column to the database, even when quoted."""
+    folded: Callable[[str], str] = str
+    """How it stores a name that was written without quotes, where the letter case matters."""
     not_in_names: str | None = None
     """A pattern for what no column's name can hold."""
     longest_name: int | None = None
@@ -69,11 +72,11 @@ class Dialect:
 
     # Text
     exact_text: str = "{0}"
-    """A text column, freed of any collation that ignores case, accents or padding."""
+    """A text column, freed of any collation that ignores case or accents, and of CHAR's padding."""
     exact_padded_text: str | None = None
-    """The same for categories that end in spaces, if `exact_text` would strip a CHAR's."""
-    text_end: str = ""
-    """What `exact_text` appends to the column."""
+    """The same for categories that end in spaces, if `exact_text` would ignore those."""
+    padded_text_end: str = ""
+    """What `exact_padded_text` appends to the column."""
     guesses_types: bool = False
     """It queries CSV files in place, and gives a type to text that looks like one."""
     holds_nul: bool = True
@@ -105,6 +108,16 @@ def _ascii_lower(name: str) -> bytes:
 
 def _as_postgres_cuts_it(name: str) -> str:
     return name.encode(errors="replace")[:_POSTGRES_NAME_BYTES].decode(errors="ignore")
+
+
+def _as_postgres_folds_it(name: str) -> str:
+    needs_no_quotes = re.fullmatch(r"[^\W\d][\w$]*", name)
+    return _ascii_lower(name).decode() if needs_no_quotes else name
+
+
+def _as_snowflake_folds_it(name: str) -> str:
+    needs_no_quotes = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_$]*", name)
+    return name.upper() if needs_no_quotes else name
 
 
 _STANDARD_TIMES = {
@@ -166,6 +179,7 @@ POSTGRES = Dialect(
     title="PostgreSQL",
     temporal=_POSTGRES_TIMES,
     name_key=_as_postgres_cuts_it,
+    folded=_as_postgres_folds_it,
     is_nan="{0} = 'NaN'::FLOAT8",
     double="{0}::FLOAT8",
     compares_decimals_exactly=True,
@@ -246,6 +260,7 @@ SNOWFLAKE = Dialect(
     },
     has_nanoseconds=True,
     name_key=str,
+    folded=_as_snowflake_folds_it,
     longest_name=255,
     is_nan="{0} = 'NaN'::DOUBLE",
     double="'{0}'::DOUBLE",
@@ -272,9 +287,10 @@ SQL_SERVER = Dialect(
     longest_name=128,
     smallest_double=sys.float_info.min,
     booleans=("0", "1"),
-    # Even a binary collation ignores trailing spaces, so neither side may end in one.
-    exact_text="({0} + N'|') COLLATE Latin1_General_BIN2",
-    text_end="|",
+    # Even a binary collation ignores trailing spaces, which is what lets a CHAR(n) match.
+    exact_text="({0} + N'') COLLATE Latin1_General_BIN2",
+    exact_padded_text="({0} + N'|') COLLATE Latin1_General_BIN2",
+    padded_text_end="|",
     text_prefix="N",
     spelled_out=_SQLCMD_VARIABLE,
     character="NCHAR({0})",

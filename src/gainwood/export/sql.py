@@ -19,36 +19,15 @@ from gainwood.tree.tree import Tree, decide
 SqlOutput = Literal["label", "probabilities", "leaf"]
 
 
-def to_sql(tree: Tree, dialect: str = "duckdb", *, output: SqlOutput = "label") -> str:
-    """Write SQL that gives each row of a table the answer that the tree gives it.
-
-    Parameters
-    ----------
-    tree : Tree
-        The fitted tree.
-    dialect : str
-        duckdb, sqlite, postgres, mysql (also MariaDB), spark, bigquery, snowflake or tsql
-        (SQL Server).
-    output : {"label", "probabilities", "leaf"}
-        What to compute: as `predict`, `predict_proba` or `apply` does.
-
-    Returns
-    -------
-    str
-        An expression to put after SELECT. For probabilities, a list of one for each class, named
-        ``probability_<label>`` or, if the database cannot take those names,
-        ``probability_of_class_<position>``.
-
-    Raises
-    ------
-    InputError
-        If the database cannot run this tree exactly.
-    """
+def to_sql(
+    tree: Tree, dialect: str = "duckdb", *, output: SqlOutput = "label", fold_names: bool = False
+) -> str:
+    """Write SQL that gives each row the tree's answer. `ExportMethods.to_sql` has the details."""
     if output not in get_args(SqlOutput):
         raise InputError(f"output is {output!r}; give 'label', 'probabilities' or 'leaf'.")
     if output == "probabilities" and tree.is_regression:
         raise InputError("A regression tree has no probabilities. Ask for its label or its leaf.")
-    speller = Speller(find_dialect(dialect))
+    speller = Speller(find_dialect(dialect), fold_names=fold_names)
     writer = _Writer(tree, speller)
     if output == "leaf":
         sql = writer.leaf()
@@ -83,7 +62,7 @@ class _Writer:
             f"probability_{str(label).lower() if isinstance(label, bool) else label}"
             for label in self.tree.schema.classes
         ]
-        are_distinct = len(set(map(speller.dialect.name_key, names))) == len(names)
+        are_distinct = len(set(map(speller.name_key, names))) == len(names)
         if are_distinct and all(map(speller.can_name, names)):
             return names
         return [f"probability_of_class_{at}" for at in range(len(names))]

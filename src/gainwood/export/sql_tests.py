@@ -27,7 +27,8 @@ class ColumnTests:
         types = set(map(type, column.categories))
         speller.check_one_type(column.categories, f"all the values of column {column.name!r}")
         if str in types:
-            self._operand = _text_operand(column, dialect).format(name)
+            operand, self._text_end = _text_operand(column, dialect)
+            self._operand = operand.format(name)
         elif column.kind not in ("category", "number", "integer"):
             temporal = dialect.temporal.get("instant" if column.utc else column.kind)
             if temporal is None:
@@ -71,8 +72,7 @@ class ColumnTests:
 
     def _category(self, category: Category) -> str:
         if category not in self._categories:
-            end = self._speller.dialect.text_end
-            value = category + end if isinstance(category, str) else category
+            value = category + self._text_end if isinstance(category, str) else category
             self._categories[category] = self._speller.value(value)
         return self._categories[category]
 
@@ -98,7 +98,7 @@ class ConditionWriter:
         self._columns = {column.name: ColumnTests(column, speller) for column in columns}
         alike = defaultdict(list)
         for name in tree.schema.names:
-            alike[speller.dialect.name_key(name)].append(name)
+            alike[speller.name_key(name)].append(name)
         for names in alike.values():
             if len(names) > 1 and not self._columns.keys().isdisjoint(names):
                 raise speller.refusal(
@@ -112,12 +112,12 @@ class ConditionWriter:
         return tests[0] if len(tests) == 1 else " AND ".join(f"({test})" for test in tests)
 
 
-def _text_operand(column: Column, dialect: Dialect) -> str:
-    """The template of a text column that equals a category only if it is the very same text."""
+def _text_operand(column: Column, dialect: Dialect) -> tuple[str, str]:
+    """The template of a text column that is compared exactly, and what it appends to the text."""
     texts = list(map(str, column.categories))
     if dialect.guesses_types and all(map(_TYPED.fullmatch, texts)):
         # Cast back to text, a typed column has the database's own spelling. Bare, it still matches.
-        return "{0}"
+        return "{0}", ""
     if dialect.exact_padded_text and any(text.endswith(" ") for text in texts):
-        return dialect.exact_padded_text
-    return dialect.exact_text
+        return dialect.exact_padded_text, dialect.padded_text_end
+    return dialect.exact_text, ""

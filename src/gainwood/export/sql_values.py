@@ -34,8 +34,9 @@ _TINY, _TINY_SCALE = 1e-200, 2.0**-500
 class Speller:
     """Writes names and values in one dialect, and refuses those that it has no way to write."""
 
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, *, fold_names: bool = False) -> None:
         self.dialect = dialect
+        self._stored = dialect.folded if fold_names else str
         self._texts = sqlglot.Dialect.get_or_raise(dialect.name).generator()
         quoting = dialect.quotes_names_as or dialect.name
         self._names = sqlglot.Dialect.get_or_raise(quoting).generator()
@@ -78,10 +79,14 @@ class Speller:
         longest = self.dialect.longest_name or math.inf
         return 0 < len(name) <= longest and not self._not_in_names.search(name)
 
+    def name_key(self, name: str) -> object:
+        """Names with the same key are one column to the database."""
+        return self.dialect.name_key(self._stored(name))
+
     def name(self, name: str) -> str:
         if not self.can_name(name):
             raise self.refusal(f"a column cannot be named {name!r}", "Rename it and fit again")
-        return self._names.generate(exp.to_identifier(name, quoted=True), copy=False)
+        return self._names.generate(exp.to_identifier(self._stored(name), quoted=True), copy=False)
 
     def value(self, value: Label) -> str:
         """A label or a category."""

@@ -2,10 +2,8 @@
 
 import glob
 import io
-import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -69,13 +67,11 @@ def is_partitioned(data: Path, options: ReadOptions) -> bool:
 
 
 def memory_bytes() -> float:
-    """The machine's memory, or the container's if that is less; infinite where it is not told."""
-    limits = [float("inf")]
-    with suppress(AttributeError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(limits)
+    """The container's memory, or else the machine's; infinite where neither is told."""
+    import proclimits
+
+    budget = proclimits.get_memory_budget()
+    return budget.limit if budget else proclimits.get_machine_memory_bytes() or float("inf")
 
 
 def files_of(data: Path) -> list[Path]:

@@ -54,7 +54,8 @@ def _is_on_the_clock() -> pl.Expr:
 def _time_of_day() -> pl.Expr:
     hour, half = _number("hour"), pl.col("half")
     is_valid = (hour < pl.when(half == "am").then(13).otherwise(24)) & _is_on_the_clock()
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
+    is_afternoon = (half == "pm").cast(pl.Int64)  # polars 1.35 cannot multiply a boolean.
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * is_afternoon)
     return pl.when(is_valid).then(_nanoseconds(hour))
 
 

@@ -66,7 +66,8 @@ def _admit_time_zones(source: Source) -> None:
 def _in_plain_types(frame: pl.DataFrame) -> Iterator[pl.Series]:
     """Give, in another type, the columns that polars can hold but neither print nor cast."""
     for name, dtype in frame.schema.items():
-        if isinstance(dtype, pl.BaseExtension):  # JSON text, pandas' periods and the like
+        # JSON text, pandas' periods and the like. polars 1.35 gives their storage by itself.
+        if isinstance(dtype, getattr(pl, "BaseExtension", ())):
             yield unnamed(frame.get_column(name)).ext.storage().alias(name)
         elif isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):
             yield unnamed(frame.get_column(name)).dt.convert_time_zone("UTC").alias(name)

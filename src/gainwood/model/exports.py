@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 class ExportMethods(HasTree):
     """SQL, Python and ONNX."""
 
-    def to_sql(self, dialect: "DialectName" = "duckdb", *, output: "SqlOutput" = "label") -> str:
+    def to_sql(
+        self,
+        dialect: "DialectName" = "duckdb",
+        *,
+        output: "SqlOutput" = "label",
+        fold_names: bool = False,
+    ) -> str:
         """Give SQL that predicts as the model does.
 
         Parameters
@@ -26,6 +32,9 @@ class ExportMethods(HasTree):
             (SQL Server).
         output : {"label", "probabilities", "leaf"}, default="label"
             What to compute: as `predict`, `predict_proba` or `apply` does.
+        fold_names : bool, default=False
+            For a table that was created without quotes around its names: write them as the
+            database then stores them, in capitals in Snowflake and small letters in PostgreSQL.
 
         Returns
         -------
@@ -41,7 +50,7 @@ class ExportMethods(HasTree):
         """
         from gainwood.export.sql import to_sql
 
-        return to_sql(self.tree_, dialect, output=output)
+        return to_sql(self.tree_, dialect, output=output, fold_names=fold_names)
 
     def to_python(self) -> str:
         """Give a module whose ``predict``, ``predict_proba`` and ``apply`` answer one row.
