@@ -76,16 +76,19 @@ def _block(block: Block) -> str:
 
 
 def _equation(equation: Equation) -> str:
-    label = f"<span>{escape(equation.label)}</span> " if equation.label else ""
-    name = f"<mtext>{escape(equation.name)}</mtext></math><math>"
-    if equation.name == "H":
-        name = "<mi>H</mi>"
-    terms = [
-        _SIGNS[term.sign] + "<mo>·</mo>".join(map(_factor, term.factors)) for term in equation.terms
-    ]
+    label = f'<span class="label">{escape(equation.label)}</span> ' if equation.label else ""
+    name = "<mi>H</mi>" if equation.name == "H" else f"<mtext>{escape(equation.name)}</mtext>"
+    # Browsers do not break a line inside <math>, so each term has an element of its own. A side
+    # that must break takes whole lines, or its last term would seem to equal the next side.
+    sides: list[str] = []
+    for term in equation.terms:
+        if term.sign.startswith("=") or not sides:
+            sides.append("")
+        factors = "<mo>·</mo>".join(map(_factor, term.factors))
+        sides[-1] += f"<math>{_SIGNS[term.sign]}{factors}</math>"
+    body = "".join(f'<span class="side">{side}</span>' for side in sides)
     note = f" ({escape(equation.note)})" if equation.note else ""
-    # Browsers do not break a line inside <math>, so each term has an element of its own.
-    return f'<p class="step">{label}<math>{name}{"</math><math>".join(terms)}</math>{note}</p>'
+    return f'<p class="step">{label}<math>{name}</math>{body}{note}</p>'
 
 
 def _factor(factor: Factor) -> str:
