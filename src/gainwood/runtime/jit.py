@@ -9,9 +9,9 @@ therefore widen NumPy's small integers with `memory.wide` before doing arithmeti
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,6 +24,7 @@ _lock = threading.RLock()
 _held_across_forks = [_lock]
 """In the order in which compilation takes them."""
 _unregistered: list[tuple[Callable[..., Any], bool]] = []
+_unregistered_switches: list[tuple[Callable[..., Any], Sequence[Callable[..., Any]]]] = []
 _undefined_intrinsics: list[Callable[..., Any]] = []
 _work_done_uncompiled = 0
 _forced: bool | None = None
@@ -42,6 +43,16 @@ def inline_kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a small function that other kernels call in their inner loops."""
     _unregistered.append((function, True))
     return function
+
+
+def switch(kernels: Sequence[Callable[P, R]]) -> Callable[Concatenate[int, P], R]:
+    """A kernel that hands its other arguments to the one of `kernels` at a given position."""
+
+    def call(position: int, /, *arguments: P.args, **keywords: P.kwargs) -> R:
+        return kernels[position](*arguments, **keywords)
+
+    _unregistered_switches.append((call, kernels))
+    return call
 
 
 def intrinsic(function: Callable[P, R]) -> Callable[P, R]:
@@ -98,6 +109,8 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
         compiler.define_intrinsic(_undefined_intrinsics.pop())
     while _unregistered:
         compiler.make_callable(*_unregistered.pop())
+    while _unregistered_switches:
+        compiler.linking.make_switch(*_unregistered_switches.pop())
     return compiler.compiled(function, compile_listeners)
 
 

@@ -8,13 +8,15 @@ It leans on numba's compiler API, which is why pyproject.toml caps numba's versi
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numba import types
-from numba.core import codegen, compiler
+from numba.core import cgutils, codegen, compiler
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
+
+_translators: dict[Callable[..., Any], Callable[[tuple[Any, ...]], Any]] = {}
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):
@@ -50,8 +52,42 @@ def make_callable(function: Callable[..., Any], inline: bool) -> None:
     type_callable(function)(lambda context: signature_for)
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        translated = translate(signature.args)
-        context.add_linking_libs([translated.library])
-        return context.call_internal(builder, translated.fndesc, signature, arguments)
+        return _call(context, builder, translate(signature.args), arguments)
 
     lower_builtin(function, types.VarArg(types.Any))(call)
+    _translators[function] = translate
+
+
+def make_switch(function: Callable[..., Any], kernels: Sequence[Callable[..., Any]]) -> None:
+    """Compile `function(position, ...)` as a jump to one of `kernels`, which are callable."""
+
+    def signature_for(position: Any, *argument_types: Any) -> Any:
+        first = _translators[kernels[0]](tuple(map(types.unliteral, argument_types))).signature
+        return first.return_type(types.int64, *first.args)
+
+    parameters = inspect.signature(kernels[0]).parameters.values()
+    position = inspect.Parameter("position", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    signature_for.__signature__ = inspect.Signature([position, *parameters])  # type: ignore[attr-defined]
+    type_callable(function)(lambda context: signature_for)
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = cgutils.alloca_once(builder, context.get_value_type(signature.return_type))
+        done = builder.append_basic_block()
+        jump = builder.switch(arguments[0], done)
+        for position, each in enumerate(kernels):
+            builder.position_at_end(builder.append_basic_block())
+            jump.add_case(position, builder.block)
+            translated = _translators[each](signature.args[1:])
+            value = _call(context, builder, translated, arguments[1:])
+            given = translated.signature.return_type
+            builder.store(context.cast(builder, value, given, signature.return_type), result)
+            builder.branch(done)
+        builder.position_at_end(done)
+        return builder.load(result)
+
+    lower_builtin(function, types.VarArg(types.Any))(call)
+
+
+def _call(context: Any, builder: Any, translated: Any, arguments: Any) -> Any:
+    context.add_linking_libs([translated.library])
+    return context.call_internal(builder, translated.fndesc, translated.signature, arguments)
