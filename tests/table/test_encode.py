@@ -205,7 +205,7 @@ def test_weights_do_not_hide_an_identifier(weight):
     X = {"id": range(12), "name": list("abcdefghijkl"), "n": [0, 1] * 5 + [1, 2]}
     schema = encode_training(X, ["p", "q"] * 5 + ["p", "r"], [weight] * 11 + [0]).schema
     assert [column.identifier for column in schema.columns] == [True, True, False]
-    assert (schema.classes, schema.columns[2].two_values) == (("p", "q"), (0, 1))
+    assert (schema.classes, schema.columns[2].two_values) == (("p", "q", "r"), (0, 1))
 
 
 @pytest.mark.parametrize("column", [list, pl.Series, pa.array])

@@ -1,5 +1,6 @@
 """Encoding partitions, each by itself and then under the schema that they turn out to share."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,12 +17,13 @@ from gainwood.cluster.summaries import Summary, merge_summaries, schema_of, summ
 from gainwood.cluster.table import TARGET, WEIGHTS, PartitionedTable
 from gainwood.errors import InputError
 from gainwood.runtime.memory import Cells
-from gainwood.settings import Task
+from gainwood.settings import Label, Task
 from gainwood.table.conform import conform
 from gainwood.table.containers import open_table
 from gainwood.table.encode import encode_training
 from gainwood.table.raw import Raw
 from gainwood.table.schema import Column, Schema
+from gainwood.table.target import encode_classes, read_target
 
 _KEYS_COMPARED_AT_ONCE = 8_000_000
 _LARGE_PRIME = 1_000_003
@@ -45,6 +47,8 @@ class _Alone:
     schema: Schema | None
     summary: Summary | None
     notes: Sequence[str]
+    weightless_classes: tuple[Label, ...] = ()
+    """The labels of a piece whose rows all weigh 0. They are classes nonetheless."""
 
 
 def encode_parts(
@@ -55,8 +59,10 @@ def encode_parts(
     summary = passes.combine(_summary, merge_summaries, alone)
     if summary is None:
         raise InputError("The table has no rows, or none of positive weight. Give it at least one.")
-    schema = schema_of(summary, leaves_out_identifiers)
-    sizes, notes = zip(*passes.each(_size_and_notes, alone), strict=True)
+    sizes, notes, weightless = zip(*passes.each(_overview, alone), strict=True)
+    classes = frozenset(summary.labels.distinct or ()).union(*weightless)
+    labels = dataclasses.replace(summary.labels, distinct=classes)
+    schema = schema_of(dataclasses.replace(summary, labels=labels), leaves_out_identifiers)
     filled = [piece for piece, size in zip(alone, sizes, strict=True) if size]
     pieces = passes.keep(partial(_conform, schema, summary.weighted), filled)
     columns = tuple(
@@ -72,8 +78,12 @@ def encode_parts(
 
 def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> Stored:
     is_weightless = part.weights is not None and (np.asarray(part.weights) == 0).all()
-    if (open_table(part.X).n_rows == len(part.y) == 0) or (is_weightless and len(part.y)):
+    if open_table(part.X).n_rows == len(part.y) == 0:
         return Stored({}, _Alone(None, None, part.notes))
+    if is_weightless and len(part.y):
+        name, labels = read_target(part.y, len(part.y), exact=True)
+        classes = () if task == "regression" else encode_classes(labels, name, np.arange(0))[0]
+        return Stored({}, _Alone(None, None, part.notes, classes))
     try:
         training = encode_training(
             part.X, part.y, part.weights, categorical=categorical, task=task, n_threads=1
@@ -106,9 +116,10 @@ def _summary(alone: Stored) -> Summary | None:
     return alone.facts.summary
 
 
-def _size_and_notes(alone: Stored) -> tuple[int, Sequence[str]]:
+def _overview(alone: Stored) -> tuple[int, Sequence[str], tuple[Label, ...]]:
+    """A piece's number of rows, its notes, and its classes if it has no weight."""
     summary = _summary(alone)
-    return summary.n_rows if summary else 0, alone.facts.notes
+    return summary.n_rows if summary else 0, alone.facts.notes, alone.facts.weightless_classes
 
 
 def _conform(schema: Schema, weighted: bool, alone: Stored) -> Stored:

@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
-from gainwood.errors import IdentifierWarning
+import gainwood
+from gainwood.errors import IdentifierWarning, InputError
 from gainwood.estimators.parameters import check_labels_named, settings_of
 from gainwood.model import ClassifierMethods, Fitted, TreeMethods
-from gainwood.settings import Algorithm, Settings, Task
-from gainwood.table.containers import is_dask_frame
+from gainwood.settings import Algorithm, Label, Settings, Task
+from gainwood.table.containers import first_few, is_dask_frame, open_table
 from gainwood.table.encode import encode_training
 from gainwood.table.series import is_a
-from gainwood.table.target import refuse_continuous
+from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
+from gainwood.tree import model_file
+from gainwood.tree.predict import predict_classes
 from gainwood.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -76,8 +79,10 @@ class Estimator(TreeMethods, BaseEstimator):
 
     def __init_subclass__(cls, **requests: Any) -> None:
         super().__init_subclass__(**requests)
-        if cls.__module__.startswith("gainwood.") and cls.__doc__:
-            cls.__doc__ %= _DOCS
+        if cls.__module__.startswith("gainwood.") and cls.__name__ in gainwood.__all__:
+            cls.__doc__ = cls.__doc__ and cls.__doc__ % _DOCS
+            # Pickles and skops' lists of trusted types name the class, so its name must not move.
+            cls.__module__ = "gainwood"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn a tree from a table, as it is.
@@ -119,12 +124,36 @@ class Estimator(TreeMethods, BaseEstimator):
         if tree.schema.named:
             self.feature_names_in_ = np.array(tree.schema.names, dtype=object)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The attributes, with the tree as its model file: plain text that later releases read."""
+        state = dict(super().__getstate__())
+        if fitted := state.pop("_fitted", None):
+            state["_labels"] = fitted.labels
+            try:
+                state["_model"] = model_file.to_json(fitted.tree).decode()
+            except InputError:  # No file can hold it, but joblib must still be able to send it.
+                state["_model"] = fitted.tree
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if "_fitted" in state:
+            raise InputError(
+                "This pickle holds no model file, so only the gainwood that made it can open it. "
+                "Call save() there, and gainwood.load() here."
+            )
+        if (model := state.pop("_model", None)) is not None:
+            if isinstance(model, str):
+                model = model_file.from_json(model.encode(), "The pickled model")
+            state["_fitted"] = Fitted(model, state.pop("_labels"))
+        super().__setstate__(state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
     @property
@@ -155,6 +184,30 @@ class Classifier(ClassifierMethods, ClassifierMixin, Estimator):
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the accuracy: the share of rows whose label `predict` gets right.
+
+        Parameters
+        ----------
+        X : table
+            As for `predict`.
+        y : column
+            The right labels. One that training never saw counts as a mistake.
+        sample_weight : column of numbers, optional
+
+        Returns
+        -------
+        float
+        """
+        if is_dask_frame(X):
+            return super().score(X, y, sample_weight)
+        # scikit-learn sorts the labels several times; on text that takes far longer than the tree.
+        table = self._encode(open_table(X))
+        predicted = predict_classes(self.tree_, table, self._n_threads())
+        actual = _class_positions(y, table.n_rows, self.tree_.schema.classes)
+        weights = read_weights(sample_weight, table.n_rows)
+        return float(np.average(predicted == actual, weights=weights))
+
 
 class Regressor(RegressorMixin, Estimator):
     """An estimator that predicts a number."""
@@ -178,6 +231,21 @@ def _opened(X: Any, y: Any, weights: Any, settings: Settings, n_threads: int) ->
         X, y, weights, categorical=settings.categorical, task=settings.task, n_threads=n_threads
     )
     yield RowsInMemory(training, n_threads)
+
+
+def _class_positions(y: Any, n_rows: int, classes: tuple[Label, ...]) -> NDArray[np.int32]:
+    """Each label's position among a model's classes, or -1."""
+    if not n_rows:
+        raise InputError("The table has no rows to score. Give it at least one.")
+    name, raw = read_target(y, n_rows, exact=True)
+    labels, positions = encode_classes(raw, name)
+    if {isinstance(x, str) for x in labels}.isdisjoint(isinstance(x, str) for x in classes):
+        raise InputError(
+            f"{name!r} holds labels such as {labels[0]!r}, but the model's classes are "
+            f"{first_few(classes)}. Write them as they were in training."
+        )
+    known = {label: at for at, label in enumerate(classes)}
+    return np.array([known.get(label, -1) for label in labels], np.int32).take(positions)
 
 
 def _warn_of_identifiers(tree: Tree) -> None:

@@ -155,11 +155,9 @@ def _encode_target(
     y: Any, n_rows: int, kept: Ints | None, task: Task
 ) -> tuple[str, tuple[Label, ...], Any]:
     name, raw = read_target(y, n_rows, exact=task == "classification")
-    if kept is not None:
-        raw = raw.take(kept)
     if task == "regression":
-        return name, (), encode_numbers(raw, name)
-    return name, *encode_classes(raw, name)
+        return name, (), encode_numbers(raw if kept is None else raw.take(kept), name)
+    return name, *encode_classes(raw, name, kept)
 
 
 def _marked_positions(categorical: Iterable[str | int], names: Sequence[str]) -> set[int]:

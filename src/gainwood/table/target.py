@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gainwood.errors import InputError
 from gainwood.limits import MAX_CLASSES
-from gainwood.runtime.memory import Floats
+from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Label
 from gainwood.table.conform import conform
 from gainwood.table.containers import open_table
@@ -39,8 +39,10 @@ def read_target(y: Any, n_rows: int, *, exact: bool) -> tuple[str, Raw]:
     return name, raw
 
 
-def encode_classes(raw: Raw, name: str) -> tuple[tuple[Label, ...], NDArray[np.int32]]:
-    """The sorted labels, and each row's position among them."""
+def encode_classes(
+    raw: Raw, name: str, kept: Ints | None = None
+) -> tuple[tuple[Label, ...], NDArray[np.int32]]:
+    """The sorted labels of all rows, and the position among them of each row that is kept."""
     check_calendar(raw, name)
     raw = raw.as_codes()
     n_classes = len({raw.labels[code] for code in raw.used_codes()} - {None})
@@ -56,7 +58,9 @@ def encode_classes(raw: Raw, name: str) -> tuple[tuple[Label, ...], NDArray[np.i
         positions = raw.values.astype(np.int32)
     else:
         positions = np.array([*by_code, -1], dtype=np.int32).take(raw.values)
-    if positions.min() < 0:
+    if kept is not None:
+        positions = positions[kept]
+    if positions.min(initial=0) < 0:
         refuse_unlabelled(name, positions < 0)
     return classes, positions
 
