@@ -1,40 +1,19 @@
-"""Keeping compiled kernels on disk.
+"""The key under which a compiled kernel is kept on disk.
 
 numba's cache watches only a function's own file, although it freezes the constants and callees of
-other files into the code; it ignores its own settings; and it lets errors of the disk through.
+other files into the code, and it ignores its own settings.
 """
 
 import functools
 import hashlib
-import pickle
 import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
 
 _IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
-
-
-class KernelCache(FunctionCache):
-    """A cache in which a full disk or a damaged file costs only a compilation."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # The usual load first imports all of numba's and SciPy's routines, which takes half a
-        # second, for the sake of a runtime that these kernels do not use.
-        try:
-            return self._load_overload(signature, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, result)
 
 
 @functools.cache

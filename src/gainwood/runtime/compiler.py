@@ -1,34 +1,22 @@
-"""The one place that sets numba's options. Importing this imports numba."""
+"""Compiling kernels, and telling when that happens. Importing this imports numba."""
 
 import gc
 import types
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numba
-from numba.core import compiler_lock, event
-from numba.core.registry import cpu_target
+from numba.core import event
 
-from gainwood.runtime import intrinsics, linking
-from gainwood.runtime.cache import KernelCache, fingerprint
+from gainwood.runtime import forks, intrinsics, linking, numba_internals
+from gainwood.runtime.cache import fingerprint
 
-LOCK = compiler_lock.global_compiler_lock._lock
 define_intrinsic = intrinsics.define
-make_callable = linking.make_callable
+make_callable, make_switch = linking.make_callable, linking.make_switch
+start = numba_internals.start_llvm
+forks.held_across_forks.append(numba_internals.COMPILER_LOCK)
 
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
 _listeners_of: dict[Any, Sequence[Callable[[], None]]] = {}
-
-
-def start() -> None:
-    """Set LLVM up, which the first kernel would otherwise wait for."""
-    cpu_target.target_context.codegen()
 
 
 def compiled(function: Any, listeners: Sequence[Callable[[], None]]) -> Any:
@@ -38,9 +26,7 @@ def compiled(function: Any, listeners: Sequence[Callable[[], None]]) -> Any:
     # The name is that of the cache's files, so other sources never meet each other's code.
     renamed = types.FunctionType(function.__code__, function.__globals__, function.__name__)
     renamed.__qualname__ = f"{function.__name__}_{fingerprint(function.__module__, __name__)}"
-    dispatcher = numba.njit(**_OPTIONS)(renamed)
-    with suppress(RuntimeError):  # There is nowhere to write a cache.
-        dispatcher._cache = KernelCache(renamed)
+    dispatcher = numba_internals.cached_dispatcher(renamed)
     _listeners_of[dispatcher] = listeners
     return dispatcher
 

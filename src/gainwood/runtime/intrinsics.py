@@ -5,10 +5,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 _INT64, _INT32 = ir.IntType(64), ir.IntType(32)
+_POINTER = ir.IntType(8).as_pointer()
 
 
 def define(function: Callable[..., Any]) -> None:
@@ -42,10 +42,10 @@ def _loader(stored: Any) -> Callable[[Any, Any], Any]:
 
 
 def _prefetch(builder: Any, at: Any) -> None:
-    signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    signature = ir.FunctionType(ir.VoidType(), [_POINTER, _INT32, _INT32, _INT32])
+    function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=signature)
     for_reading, keep_close, as_data = _INT32(0), _INT32(3), _INT32(1)
-    pointer = builder.inttoptr(at, cgutils.voidptr_t)
+    pointer = builder.inttoptr(at, _POINTER)
     builder.call(function, [pointer, for_reading, keep_close, as_data])
 
 
@@ -66,7 +66,7 @@ _OF_ONE_ARGUMENT: dict[str, tuple[Any, Any, Callable[[Any, Any], Any]]] = {
     "bit_length": (
         types.int64,
         types.int64,
-        lambda b, value: b.sub(_INT64(64), b.ctlz(value, cgutils.false_bit)),
+        lambda b, value: b.sub(_INT64(64), b.ctlz(value, ir.IntType(1)(0))),
     ),
 }
 

@@ -6,12 +6,12 @@ function uncompiled, which spares them numba's import and the first compilation;
 therefore widen NumPy's small integers with `memory.wide` before doing arithmetic on them.
 """
 
-import functools
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from gainwood.runtime import forks
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,8 +21,7 @@ _MOST_WORK_IN_ONE_CALL = 20_000
 _MOST_WORK_IN_ALL = 60_000
 
 _lock = threading.RLock()
-_held_across_forks = [_lock]
-"""In the order in which compilation takes them."""
+forks.held_across_forks.append(_lock)
 _unregistered: list[tuple[Callable[..., Any], bool]] = []
 _unregistered_switches: list[tuple[Callable[..., Any], Sequence[Callable[..., Any]]]] = []
 _undefined_intrinsics: list[Callable[..., Any]] = []
@@ -110,30 +109,11 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
     while _unregistered:
         compiler.make_callable(*_unregistered.pop())
     while _unregistered_switches:
-        compiler.linking.make_switch(*_unregistered_switches.pop())
+        compiler.make_switch(*_unregistered_switches.pop())
     return compiler.compiled(function, compile_listeners)
 
 
-@functools.cache
 def _compiler() -> Any:
     from gainwood.runtime import compiler
 
-    _held_across_forks.append(compiler.LOCK)
     return compiler
-
-
-def _on_each_lock(method: str) -> Callable[[], None]:
-    def call() -> None:
-        for lock in _held_across_forks:
-            getattr(lock, method)()
-
-    return call
-
-
-# A fork while another thread compiles would leave the child waiting for that thread's locks.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_on_each_lock("acquire"),
-        after_in_parent=_on_each_lock("release"),
-        after_in_child=_on_each_lock("_at_fork_reinit"),
-    )

@@ -3,7 +3,6 @@
 numba's own ways (`njit`, `register_jitable`) optimise every callee and turn it into machine code
 together with all that it calls, and then again inside each of its callers. For the engine that
 takes several times as long as doing it once, in the entry point, which is what this arranges.
-It leans on numba's compiler API, which is why pyproject.toml caps numba's version.
 """
 
 import functools
@@ -12,19 +11,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from numba import types
-from numba.core import cgutils, codegen, compiler
-from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
+from gainwood.runtime import numba_internals
+
 _translators: dict[Callable[..., Any], Callable[[tuple[Any, ...]], Any]] = {}
-
-
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
 
 
 def make_callable(function: Callable[..., Any], inline: bool) -> None:
@@ -32,18 +23,7 @@ def make_callable(function: Callable[..., Any], inline: bool) -> None:
 
     @functools.cache
     def translate(argument_types: tuple[Any, ...]) -> Any:
-        flags: Any = compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.no_rewrites, flags.nrt, flags.error_model = True, False, "numpy"
-        flags.forceinline = inline
-        context = cpu_target.target_context
-        library = _LinkOnlyLibrary(context.codegen(), function.__name__)
-        result = compiler.compile_extra(
-            cpu_target.typing_context, context, function, argument_types, None, flags, {}, library
-        )
-        if not inline:
-            library.get_function(result.fndesc.mangled_name).add_function_attribute("noinline")
-        return result
+        return numba_internals.translate(function, argument_types, inline)
 
     def signature_for(*argument_types: Any) -> Any:
         return translate(tuple(map(types.unliteral, argument_types))).signature
@@ -52,7 +32,7 @@ def make_callable(function: Callable[..., Any], inline: bool) -> None:
     type_callable(function)(lambda context: signature_for)
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(context, builder, translate(signature.args), arguments)
+        return numba_internals.emit_call(context, builder, translate(signature.args), arguments)
 
     lower_builtin(function, types.VarArg(types.Any))(call)
     _translators[function] = translate
@@ -71,14 +51,15 @@ def make_switch(function: Callable[..., Any], kernels: Sequence[Callable[..., An
     type_callable(function)(lambda context: signature_for)
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = cgutils.alloca_once(builder, context.get_value_type(signature.return_type))
+        with builder.goto_entry_block():
+            result = builder.alloca(context.get_value_type(signature.return_type))
         done = builder.append_basic_block()
         jump = builder.switch(arguments[0], done)
         for position, each in enumerate(kernels):
             builder.position_at_end(builder.append_basic_block())
             jump.add_case(position, builder.block)
             translated = _translators[each](signature.args[1:])
-            value = _call(context, builder, translated, arguments[1:])
+            value = numba_internals.emit_call(context, builder, translated, arguments[1:])
             given = translated.signature.return_type
             builder.store(context.cast(builder, value, given, signature.return_type), result)
             builder.branch(done)
@@ -86,8 +67,3 @@ def make_switch(function: Callable[..., Any], kernels: Sequence[Callable[..., An
         return builder.load(result)
 
     lower_builtin(function, types.VarArg(types.Any))(call)
-
-
-def _call(context: Any, builder: Any, translated: Any, arguments: Any) -> Any:
-    context.add_linking_libs([translated.library])
-    return context.call_internal(builder, translated.fndesc, translated.signature, arguments)
