@@ -71,7 +71,18 @@ def test_a_worksheet_filled_in_by_hand_is_right(examples, tmp_path, capsys, name
 @pytest.mark.parametrize(
     "line",
     [
-        "root,entropy,,,0.9",
+        "root,entropy,,,0.94",
+        "root,entropy,,,0.941",
+        "0,gain,outlook,,0.24",
+        "0,gain,humidity,,0.151",
+        "0,remainder,windy,,0.892 bits",
+        "0,entropy,windy,,H = 0.89",
+        "0,entropy,,,0,94",
+        "0,entropy,0.94",
+        "0,entropy,,,47/50",
+        "0,entropy,,,≈０.９４ 比特",
+        "корень,прирост,windy,,0.05 бита",
+        "root,entropy,outlook,outlook = sunny,0.97",
         "0,H,,,.940286",
         "0,Information_Gain,Outlook,,0.25",
         "0,gain,outlook,,0.246",  # as Quinlan has it, from 0.940 - 0.694
@@ -98,7 +109,10 @@ def test_right_answers(check, line):
         ("0,remainder,outlook,,1.942", "added up without weights"),
         ("0,gain,outlook,,0.694", "That is the remainder"),
         ("0,gain ratio,outlook,,6.39", "upside down"),
-        ("0,entropy,,,0.941", "last digit"),
+        ("0,entropy,,,0.93", "last digit"),
+        ("0,entropy,,,0.9", "at least this many decimals: 2"),
+        ("0,gain,windy,,0.0", "it is 0.05."),
+        ("0,entropy,humidity,high,1.0", "it is 0.99."),
         ("3,entropy,,,1", "it is 0.97."),
         ("0,best column,,,windy", "it is outlook."),
     ],
@@ -114,7 +128,7 @@ def test_the_first_wrong_answer_is_named_and_later_ones_traced_to_it(check):
     _, text = check(lines)
     assert "line 3: the remainder of outlook at the root" in text
     assert "line 4" not in text
-    assert "Right: 1 of 3. Left blank: 1." in text
+    assert "Right: 1 of 4. Left blank: 1." in text
     assert "follows from the earlier answers" in check(lines, "--all")[1]
     marks = json.loads(check(lines, "--json")[1])["answers"]
     assert [mark["is_right"] for mark in marks] == [True, False, False]
@@ -129,17 +143,51 @@ def test_answers_in_another_base_and_from_a_european_spreadsheet(check):
     [
         ("9,entropy,,,1", "no node '9'"),
         ("0,gini,,,1", "quantity cannot be 'gini'"),
-        ("0,gain,wind,,1", "'windy'"),
-        ("0,gain,,,1", "column cannot be empty"),
-        ("0,entropy,outlook,foggy,1", "'sunny'"),
+        ("0,gain,wind,,1", "humidity, windy."),
+        ("0,gain,,,1", "column cannot be '(empty)'"),
+        ("0,entropy,outlook,foggy,1", "rain, sunny."),
         ("0,entropy,,,nan", "not a number"),
-        ("0,entropy,,,", "no answers yet"),
+        ("0,entropy,,,1/0", "not a number"),
+        ("0,entropy,,,0.94 or 0.5", "not a number"),
+        ('0,entropy,,,"a half', "not a number"),
     ],
 )
-def test_a_line_that_cannot_be_understood_is_an_error(check, line, message):
-    status, text = check(line)
-    assert status == 2
+def test_a_line_that_cannot_be_understood_is_wrong_and_stops_nothing(check, line, message):
+    status, text = check(f"0,gain,outlook,,0.5\n{line}\n0,gain,windy,,0.048")
+    assert status == 1
     assert message in text
+    assert "Right: 1 of 3." in text
+
+
+def test_a_sheet_with_no_answers_is_an_error(check):
+    status, text = check("0,entropy,,,")
+    assert status == 2
+    assert "no answers yet" in text
+
+
+def test_a_repeated_line_counts_once_and_a_hedge_is_wrong(check):
+    assert "Right: 1 of 1." in check("0,entropy,,,0.94\nroot,H,,,0.940\n0,entropy,,,")[1]
+    assert "Right: 0 of 1." in check("0,entropy,,,0.94\n0,entropy,,,0.5\n0,H,,,0.94")[1]
+
+
+def test_the_stated_precision_decides(check):
+    assert check("0,entropy,,,0.9", "--digits", "1")[0] == 0
+    assert check("0,entropy,,,0.942", "--digits", "3")[0] == 1
+    assert check("0,gain,humidity,,0.151", "--digits", "3")[0] == 0
+
+
+def test_one_guess_everywhere_scores_only_where_it_is_the_value(check, examples, capsys):
+    run(["check", str(examples / "weather.csv"), "-", "--blank"])
+    lines = capsys.readouterr().out.splitlines()[1:]
+    rows = list(csv.DictReader((examples / "weather.csv").read_text().splitlines()))
+    right = [by_hand(rows, line) for line in csv.DictReader([HEADER, *lines])]
+    for guess in ("0.0", "1.0", "0.5"):
+        text = check("\n".join(line + guess for line in lines))[1]
+        assert f"Right: {right.count(guess + '00')} of 49." in text
+
+
+def test_deleted_lines_count_against_the_worksheet_that_is_named(check):
+    assert "Right: 1 of 20. Left blank: 19." in check("0,entropy,,,0.94", "--depth", "0")[1]
 
 
 def test_a_blank_worksheet_never_replaces_answers(check, tmp_path):

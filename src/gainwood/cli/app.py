@@ -7,6 +7,7 @@ import typer
 
 from gainwood.cli.check import check
 from gainwood.cli.evaluate import evaluate
+from gainwood.cli.exercise import exercise
 from gainwood.cli.explain import explain
 from gainwood.cli.export import export
 from gainwood.cli.fit import fit
@@ -20,6 +21,7 @@ COMMANDS: list[Callable[..., None]] = [
     fit,
     explain,
     rank,
+    exercise,
     check,
     report,
     predict,

@@ -53,7 +53,7 @@ def explain(
     from gainwood.explain.notation import parse_base
 
     log_base = parse_base(base)
-    examples, tree = textbook_tree(data, reading, problem, learning)
+    examples, tree = textbook_tree(data, reading, problem, learning, lang)
     with working("Explaining"):
         explanation = explain_tree(
             tree,
@@ -73,13 +73,14 @@ def explain(
 
 
 def textbook_tree(
-    data: Path, reading: Reading, problem: Problem, learning: Learning
+    data: Path, reading: Reading, problem: Problem, learning: Learning, lang: str
 ) -> tuple["Examples", "Tree"]:
     """Read a table and fit its tree: by ID3, unless the options or a numeric target forbid."""
     from gainwood.cli import steps
+    from gainwood.words.catalogue import say
 
     examples = steps.read_training(data, reading, problem)
     if problem.target is None:
-        note(f"The target is the last column, {examples.target!r}; --target picks another.")
+        note(say(lang, "explain.intro.last_column", target=examples.target))
     algorithm: Literal["id3", "auto"] = "id3" if examples.task == "classification" else "auto"
     return examples, steps.fit(examples, learning, algorithm)

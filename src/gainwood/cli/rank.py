@@ -1,15 +1,20 @@
 """`gainwood rank`."""
 
 from dataclasses import replace
-from typing import Annotated
 
-from typer import Option
-
-from gainwood.cli.options import AsJson, Base, LargeData, Learning, Problem, Reading, Scheduler
+from gainwood.cli.options import (
+    AsJson,
+    Base,
+    Lang,
+    LargeData,
+    Learning,
+    Problem,
+    Reading,
+    Scheduler,
+)
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import show, show_json
 from gainwood.errors import InputError
-from gainwood.words.languages import Language
 
 
 def rank(
@@ -17,7 +22,7 @@ def rank(
     problem: Problem,
     reading: Reading,
     base: Base = "2",
-    lang: Annotated[Language, Option(help="The language.")] = "en",
+    lang: Lang = "en",
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:

@@ -9,7 +9,7 @@ from gainwood.errors import InputError
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
 from gainwood.words.catalogue import say, with_commas
-from gainwood.words.languages import check_language
+from gainwood.words.languages import check_language, localised
 from gainwood.words.nodes import show_classes
 from gainwood.words.values import ROUNDING_ERROR, show_value
 
@@ -85,6 +85,13 @@ class Notation:
 
     def figure(self, number: float) -> str:
         """A number to the chosen digits. One that needs none, such as 0 or 1, shows none."""
+        return localised(self._figure(number), self.lang)
+
+    def count(self, weight: float) -> str:
+        """A number of rows, with the decimals that weights or divided rows give it."""
+        return localised(self._count(weight), self.lang)
+
+    def _figure(self, number: float) -> str:
         if self.is_regression and not _LEAST_FIXED <= abs(number) < _MOST_FIXED:
             # Only a target's scale is the user's; information is always a few bits.
             return f"{number + 0.0:.{self.digits}g}"
@@ -92,8 +99,7 @@ class Notation:
             return str(round(number))
         return f"{number:.{self.digits}f}"
 
-    def count(self, weight: float) -> str:
-        """A number of rows, with the decimals that weights or divided rows give it."""
+    def _count(self, weight: float) -> str:
         if float(weight).is_integer():
             return str(int(weight))
         if 0 < weight < _LEAST_FIXED_COUNT:

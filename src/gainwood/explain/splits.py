@@ -87,10 +87,16 @@ class Split:
         """The branches' impurity, weighted by their sizes."""
         return float(self.sizes @ self.impurities / self.sizes.sum())
 
+    @property
+    def sizes_with_missing(self) -> Floats:
+        """The branches' sizes, and then that of the rows which are in none."""
+        if self.missing_counts is None:
+            return self.sizes
+        return np.append(self.sizes, self.missing_counts.sum())
+
     @cached_property
     def split_information(self) -> float:
-        gaps = 0.0 if self.missing_counts is None else self.missing_counts.sum()
-        return float(entropy_bits(np.append(self.sizes, gaps)))
+        return float(entropy_bits(self.sizes_with_missing))
 
     @property
     def gain_ratio(self) -> float:

@@ -1,109 +1,157 @@
-"""Comparing a student's answers with the right ones, at the precision that the student gave."""
+"""Marking a sheet: each answer against the key, and the total that they count towards."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
 
-from gainwood.errors import InputError
-from gainwood.explain.marking.answers import Answer
-from gainwood.explain.marking.questions import Question
-from gainwood.explain.marking.worksheet import loosely, questions_for
-from gainwood.explain.notation import Notation
-from gainwood.table.encoded import Training
-from gainwood.tree.tree import Tree
-from gainwood.words.values import ROUNDING_ERROR
+from gainwood.explain.marking.answers import Answer, loosely
+from gainwood.explain.marking.key import AnswerKey
+from gainwood.explain.marking.precision import Written, follows_from_rounded_steps, read_number
+from gainwood.explain.marking.questions import Question, Remark
+from gainwood.explain.marking.worksheet import right_answer
 
-_NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,2})?", re.ASCII)
-# In units of an answer's last digit: how far rounding moves it, and rounding on the way too.
-_ROUNDED, _ROUNDED_TWICE = 0.5, 1.5
-# With fewer decimals, rounding on the way could account for nearly any answer.
+# In units of an answer's last digit: how far rounding on the way, and again at the end, moves it.
+_ROUNDED_TWICE = 1.5
+# With so few decimals, that would make nearly any answer look like some slip.
 _TELLING_DECIMALS = 2
-# Spreadsheets save 1.00 as 1. Below this, a whole number is taken to have lost such zeros.
-_SMALL_ANSWER = 10
+
+_Identity = tuple[str, str, str, str]
 
 
 @dataclass(frozen=True)
 class Mark:
-    """The verdict on one answer. `remark` names the slip, if it is one of the usual ones."""
+    """The outcome of one answer.
+
+    `question` is None if the line names none. A line that is not on the worksheet is marked, but
+    is not `is_scored`.
+    """
 
     answer: Answer
-    question: Question
+    question: Question | None
     is_right: bool
-    right_answer: str
-    remark: str = ""
+    right_answer: str = ""
+    remark: Remark | None = None
+    is_scored: bool = True
 
 
-def mark(
-    tree: Tree, training: Training, answers: Sequence[Answer], notation: Notation
-) -> list[Mark]:
-    """Mark the answers, in their own order."""
-    marks: list[Mark] = []
-    given: dict[tuple[int, str, str, str], float] = {}
-    questions = questions_for(tree, training, answers, notation)
-    for answer, question in zip(answers, questions, strict=True):
-        node = question.node
-        if isinstance(question.right, tuple):
-            marks.append(_mark_name(answer, question, question.right))
+@dataclass(frozen=True)
+class MarkedSheet:
+    """One mark for each question that was answered, and how many were not."""
+
+    marks: list[Mark]
+    n_blank: int
+
+    @property
+    def n_right(self) -> int:
+        return sum(mark.is_right for mark in self.marks if mark.is_scored)
+
+    @property
+    def total(self) -> int:
+        return self.n_blank + sum(mark.is_scored for mark in self.marks)
+
+    @property
+    def wrong(self) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.is_right]
+
+
+def mark_sheet(
+    key: AnswerKey, answers: Sequence[Answer], digits: int, asked: Sequence[Question] | None = None
+) -> MarkedSheet:
+    """Mark answers to `digits` decimals, out of the questions `asked`, or else the sheet's own.
+
+    A question that is answered twice counts once, and is right only if both answers are.
+    """
+    own = key
+    filled = [answer for answer in answers if answer.answer]
+    own.work_out(node for answer in filled if (node := own.node_of(answer.node)) is not None)
+    marks: dict[object, Mark] = {}
+    given: dict[_Identity, float] = {}
+    for answer in filled:
+        question = own.find(answer)
+        if isinstance(question, Remark):
+            line = replace(answer, line=0)
+            marks.setdefault(line, Mark(answer, None, False, "", question, asked is None))
             continue
-        number, decimals = _read_number(answer, question.right)
-        given[node, question.quantity, question.column, question.branch] = number
-        whole = given.get((node, "variance" if tree.is_regression else "entropy", "", ""))
-        remainder = given.get((node, "remainder", question.column, ""))
-        carried = None if whole is None or remainder is None else whole - remainder
-        marks.append(_mark_number(answer, question, question.right, number, decimals, carried))
-    return marks
+        mark = _mark(answer, question, digits, key.notation.lang, given)
+        if question.identity not in marks or marks[question.identity].is_right > mark.is_right:
+            marks[question.identity] = mark
+    scored = {each.identity for each in (questions_on(key, answers) if asked is None else asked)}
+    if asked is not None:
+        for identity, mark in marks.items():
+            marks[identity] = replace(mark, is_scored=identity in scored)
+    in_order = sorted(marks.values(), key=lambda mark: mark.answer.line)
+    return MarkedSheet(in_order, len(scored - marks.keys()))
 
 
-def _mark_name(answer: Answer, question: Question, names: tuple[str, ...]) -> Mark:
-    given = loosely(answer.answer)
-    remark = next((text for name, text in question.remarks.items() if loosely(name) == given), "")
-    return Mark(answer, question, given in map(loosely, names), names[0], remark)
+def questions_on(key: AnswerKey, answers: Sequence[Answer]) -> list[Question]:
+    """The key's questions that a sheet has a line for, filled in or not."""
+    key.work_out(node for answer in answers if (node := key.node_of(answer.node)) is not None)
+    found = (key.find(answer) for answer in answers)
+    return list({each.identity: each for each in found if isinstance(each, Question)}.values())
 
 
-def _mark_number(
-    answer: Answer,
-    question: Question,
-    right: float,
-    number: float,
-    decimals: int,
-    carried: float | None,
+def common_questions(key: AnswerKey, sheets: Sequence[Sequence[Answer]]) -> list[Question]:
+    """The worksheet that was handed out, as far as the sheets show: what half of them have."""
+    found = [each for sheet in sheets for each in questions_on(key, sheet)]
+    counts = Counter(each.identity for each in found)
+    distinct = {each.identity: each for each in found}
+    return [each for identity, each in distinct.items() if 2 * counts[identity] >= len(sheets)]
+
+
+def _mark(
+    answer: Answer, question: Question, digits: int, lang: str, given: dict[_Identity, float]
 ) -> Mark:
-    """`carried` is the gain that the student's own entropy and remainder would give."""
-
-    def rounds_to_it(value: float, last_digits: float = _ROUNDED) -> bool:
-        return abs(value - number) <= last_digits * 10.0**-decimals + ROUNDING_ERROR * abs(value)
-
-    shown = f"{right:.{max(decimals, 0)}f}"
-    if rounds_to_it(right):
+    """`given` gathers the student's numbers, so that a gain can be traced to earlier ones."""
+    right, digits = question.right, digits + question.extra_digits
+    if isinstance(right, tuple):
+        name = loosely(answer.answer)
+        remark = next((x for each, x in question.remarks.items() if loosely(each) == name), None)
+        return Mark(answer, question, name in map(loosely, right), right[0], remark)
+    written = read_number(answer.answer)
+    if written is None:
+        shown = right_answer(question, digits, lang)
+        return Mark(answer, question, False, shown, Remark.of(lang, "not_a_number"))
+    given[question.identity] = written.value
+    shown = right_answer(question, written.decimals_for(digits), lang)
+    if written.stands_for(right, digits):
         return Mark(answer, question, True, shown)
-    if question.operands is not None and decimals >= _TELLING_DECIMALS:
-        whole, remainder = (round(operand, decimals) for operand in question.operands)
-        if rounds_to_it(whole - remainder):
-            return Mark(
-                answer, question, True, shown, f"Without rounding on the way it is {shown}."
-            )
-    # The slips that fit best come first; a slip may have been rounded on the way, too.
-    for last_digits in (_ROUNDED, _ROUNDED_TWICE) if decimals > _TELLING_DECIMALS else (_ROUNDED,):
-        for slip, value in question.slips.items():
-            if rounds_to_it(value, last_digits) and not rounds_to_it(right, last_digits):
-                return Mark(answer, question, False, shown, slip)
-    remark = ""
-    if decimals >= _TELLING_DECIMALS and rounds_to_it(right, _ROUNDED_TWICE):
-        remark = "Only the last digit is off. Keep more digits on the way, and round at the end."
-    elif question.operands is not None and carried is not None and rounds_to_it(carried):
-        remark = "It follows from the earlier answers, so the slip is in one of those."
+    if question.by_hand and follows_from_rounded_steps(written, question.by_hand, digits):
+        return Mark(answer, question, True, shown, Remark.of(lang, "rounded_steps", right=shown))
+    remark = _slip(written, question, right, digits, lang)
+    if remark is None and _is_carried(written, question, digits, given):
+        remark = Remark.of(lang, "carried")
     return Mark(answer, question, False, shown, remark)
 
 
-def _read_number(answer: Answer, right: float) -> tuple[float, int]:
-    """An answer's value, and to how many decimals it is given."""
-    text = answer.answer.lower().replace("−", "-").replace(",", ".").removeprefix("'")
-    if not _NUMBER.fullmatch(text):
-        raise InputError(
-            f"{answer.place}: the answer {answer.answer!r} is not a number. Write it as a decimal, "
-            "such as 0.971."
+def _slip(
+    written: Written, question: Question, right: float, digits: int, lang: str
+) -> Remark | None:
+    """The usual slip that fits a wrong answer best."""
+    decimals = written.decimals_for(digits)
+    for slip, value in question.slips.items():
+        if written.stands_for(value, decimals):
+            return slip
+    if decimals > _TELLING_DECIMALS:
+        for slip, value in question.slips.items():
+            if written.is_near(value, decimals, _ROUNDED_TWICE):
+                return slip
+    if written.decimals is not None and written.decimals < digits:
+        return (
+            Remark.of(lang, "few_digits", count=digits)
+            if written.is_near(right, max(written.decimals, 1))
+            else None
         )
-    decimals = -int(Decimal(text).as_tuple().exponent)
-    is_shortened = decimals == 0 and abs(right) < _SMALL_ANSWER
-    return float(text), _TELLING_DECIMALS if is_shortened else decimals
+    return Remark.of(lang, "last_digit") if written.is_near(right, digits, _ROUNDED_TWICE) else None
+
+
+def _is_carried(
+    written: Written, question: Question, digits: int, given: dict[_Identity, float]
+) -> bool:
+    """Whether a gain is the difference of the student's own impurity and remainder."""
+    whole = next(
+        (x for (at, _, column, _), x in given.items() if at == question.path and not column), None
+    )
+    remainder = given.get((question.path, "remainder", question.column, ""))
+    if question.quantity != "gain" or whole is None or remainder is None:
+        return False
+    return written.stands_for(whole - remainder, written.decimals_for(digits))

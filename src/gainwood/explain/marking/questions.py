@@ -1,26 +1,33 @@
 """The quantities that a student can be asked for at a node, and the usual slips in each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 from gainwood.explain.arithmetic import Working
+from gainwood.explain.marking.by_hand import SplitByHand, impurity_by_hand
+from gainwood.explain.marking.precision import Rounding
 from gainwood.explain.notation import Notation, show_base
 from gainwood.explain.splits import Split
+from gainwood.runtime.memory import Floats
+from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
+from gainwood.words.catalogue import say
 from gainwood.words.conditions import describe
 from gainwood.words.values import show_value
 
-QUANTITIES = (
-    "entropy",
-    "variance",
-    "remainder",
-    "gain",
-    "corrected gain",
-    "split information",
-    "gain ratio",
-    "best column",
-)
+
+class Remark(NamedTuple):
+    """What is said of an answer. `key` names it in every language."""
+
+    key: str
+    text: str
+
+    @classmethod
+    def of(cls, lang: str, key: str, **fields: object) -> "Remark":
+        return cls(key, say(lang, f"marking.remark.{key}", **fields))
 
 
 @dataclass(frozen=True)
@@ -29,149 +36,185 @@ class Question:
 
     Attributes
     ----------
+    path : str
+        The node's name, which is the same in any tree that has the node.
+    quantity : str
+        A key of the messages ``marking.quantity``.
     right : float or tuple of str
         The right number or, for the best column, the right names.
+    condition : Condition or None
+        What `branch` puts in words.
     slips : dict
-        From a description of each usual slip to the number that it gives.
-    operands : tuple of float
-        For a gain, the two numbers whose difference it is.
+        The number that each usual slip gives.
+    by_hand : callable or None
+        Gives the number under a way of rounding the steps.
     remarks : dict
         For the best column, what to say to an answer of each name, right or wrong.
+    extra_digits : int
+        Decimals needed beyond the stated ones, where the target's own scale is small.
     is_asked : bool
         Whether a blank worksheet has it; the others are marked if a student adds them.
     """
 
     node: int
+    path: str
     quantity: str
-    column: str
-    branch: str
     right: float | tuple[str, ...]
-    slips: dict[str, float] = field(default_factory=dict)
-    operands: tuple[float, float] | None = None
-    remarks: dict[str, str] = field(default_factory=dict)
+    column: str = ""
+    branch: str = ""
+    condition: Condition | None = None
+    slips: dict[Remark, float] = field(default_factory=dict)
+    by_hand: Callable[[Rounding], float] | None = None
+    remarks: dict[str, Remark] = field(default_factory=dict)
+    extra_digits: int = 0
     is_asked: bool = True
 
-
-def questions_at(tree: Tree, working: Working, notation: Notation) -> Iterator[Question]:
-    """A node's questions, in the order in which they are worked out."""
-    impurity = "variance" if tree.is_regression else "entropy"
-    slips = _variance_slips(working.impurity, working.counts.sum()) if tree.is_regression else {}
-    yield _amount(working, notation, impurity, working.impurity, slips=slips)
-    splits = {split.column.name: split for split in (*working.splits, working.taken) if split}
-    for split in splits.values():
-        branches = split.conditions, split.impurities.tolist(), split.sizes.tolist()
-        for condition, bits, rows in zip(*branches, strict=True):
-            branch = describe(condition, with_name=False)
-            slips = _variance_slips(bits, rows) if tree.is_regression else {}
-            yield _amount(working, notation, impurity, bits, split, branch, slips)
-        yield from _gain(working, split, notation)
-        yield from _ratio(tree, working, split, notation)
-    if working.taken is not None:
-        yield _best_column(working, working.taken)
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        """The same for two lines that ask the same."""
+        return self.path, self.quantity, self.column, self.branch
 
 
-def _best_column(working: Working, taken: Split) -> Question:
-    """The winner by the node's own arithmetic is right, and so is what the tree came to test."""
+@dataclass(frozen=True)
+class Examiner:
+    """Sets the questions of one node, whose name is `path`."""
 
-    def name(split: Split) -> str:
-        return show_value(split.column.name)
+    tree: Tree
+    working: Working
+    notation: Notation
+    path: str
 
-    winner = working.winner or taken
-    remarks = {name(winner): ""}
-    tie = f"It ties with {name(winner)}, which wins as it comes first in the table."
-    for split in working.splits if working.winner else ():
-        if working.are_tied(split, winner):
-            remarks.setdefault(name(split), tie)
-    if name(taken) != name(winner):
-        remarks[name(winner)] = remarks[name(taken)] = (
-            f"{name(winner)} wins at this node alone; after pruning or a search, the tree tests "
-            f"{name(taken)}."
+    def questions(self) -> Iterator[Question]:
+        """In the order in which they are worked out."""
+        working = self.working
+        yield self._impurity(working.counts, working.impurity)
+        splits = {split.column.name: split for split in (*working.splits, working.taken) if split}
+        for split in splits.values():
+            for question in self._of_split(split):
+                yield replace(question, column=show_value(split.column.name))
+        if working.taken is not None:
+            yield self._best_column(working.taken)
+
+    def _remark(self, key: str, **fields: object) -> Remark:
+        return Remark.of(self.notation.lang, key, **fields)
+
+    def _of_split(self, split: Split) -> Iterator[Question]:
+        branches = zip(split.conditions, split.counts, split.impurities.tolist(), strict=True)
+        for condition, counts, impurity in branches:
+            branch = describe(condition, with_name=False, lang=self.notation.lang)
+            yield replace(self._impurity(counts, impurity), branch=branch, condition=condition)
+        by_hand = SplitByHand(self.notation, self.working, split)
+        yield from self._gain(split, by_hand)
+        yield from self._ratio(split, by_hand)
+
+    def _impurity(self, counts: Floats, impurity: float) -> Question:
+        slips, rows = {}, float(counts.sum())
+        if self.tree.is_regression:
+            slips["deviation"] = math.sqrt(impurity)
+            if rows > 1:
+                slips["one_less"] = impurity * rows / (rows - 1)
+        by_hand = partial(impurity_by_hand, self.notation, counts, impurity)
+        quantity = "variance" if self.tree.is_regression else "entropy"
+        return self._amount(quantity, impurity, by_hand, slips)
+
+    def _gain(self, split: Split, by_hand: SplitByHand) -> Iterator[Question]:
+        """A split's remainder and gain."""
+        working = self.working
+        known_share = split.sizes.sum() / working.counts.sum()
+        whole = working.impurity if split.missing_counts is None else split.known_entropy
+        remainders = {
+            "unweighted_mean": float(split.impurities.mean()),
+            "unweighted_sum": float(split.impurities.sum()),
+        }
+        slips = {**remainders, "gain_for_remainder": split.gain}
+        yield self._amount("remainder", split.remainder, by_hand.remainder, slips)
+
+        slips = {slip: known_share * (whole - value) for slip, value in remainders.items()}
+        slips["remainder_for_gain"] = split.remainder
+        slips["remainder_added"] = whole + split.remainder
+        slips["known_share"] = whole - split.remainder
+        yield self._amount("gain", split.gain, by_hand.gain, slips)
+
+    def _ratio(self, split: Split, by_hand: SplitByHand) -> Iterator[Question]:
+        """What C4.5 makes of a gain. A worksheet asks for these only of that learner."""
+        is_c45, slips = self.tree.settings.algorithm == "c45", {"uncorrected": split.gain}
+        corrected = self._amount(
+            "corrected_gain", split.corrected_gain, by_hand.corrected_gain, slips
         )
-    right = tuple(remarks)
-    remarks.setdefault(
-        name(max([*working.splits, taken], key=lambda split: split.gain)),
-        "That column has the largest gain, but this learner does not go by gain alone.",
-    )
-    return Question(working.node, "best column", "", "", right, remarks=remarks)
-
-
-def _variance_slips(variance: float, rows: float) -> dict[str, float]:
-    slips = {"That is the standard deviation. The variance is its square.": math.sqrt(variance)}
-    if rows > 1:
-        slips["Divide the sum of squares by the number of rows, not by one less."] = (
-            variance * rows / (rows - 1)
+        yield replace(corrected, is_asked=is_c45 and split.correction > 0)
+        if self.tree.is_regression or (is_c45 and split.is_outweighed):
+            return
+        information = self._amount(
+            "split_information", split.split_information, by_hand.split_information, {}
         )
-    return slips
-
-
-def _gain(working: Working, split: Split, notation: Notation) -> Iterator[Question]:
-    """A split's remainder and gain."""
-    known_share = split.sizes.sum() / working.counts.sum()
-    whole = working.impurity if split.missing_counts is None else split.known_entropy
-    remainders = {
-        "The branches were averaged without weights. Weight each by its share of the rows.": (
-            float(split.impurities.mean())
-        ),
-        "The branches were added up without weights. Weight each by its share of the rows.": (
-            float(split.impurities.sum())
-        ),
-    }
-    slips = {**remainders, "That is the gain, not the remainder.": split.gain}
-    yield _amount(working, notation, "remainder", split.remainder, split, slips=slips)
-
-    slips = {slip: known_share * (whole - value) for slip, value in remainders.items()}
-    slips["That is the remainder. Subtract it from the node's own figure."] = split.remainder
-    slips["A minus sign was lost: the remainder is subtracted, not added."] = (
-        whole + split.remainder
-    )
-    slips["Multiply by the share of the rows whose value is known."] = whole - split.remainder
-    gain = _amount(working, notation, "gain", split.gain, split, slips=slips)
-    if split.missing_counts is None:
-        gain = replace(gain, operands=(notation.convert(whole), notation.convert(split.remainder)))
-    yield gain
-
-
-def _ratio(tree: Tree, working: Working, split: Split, notation: Notation) -> Iterator[Question]:
-    """What C4.5 makes of a gain. A worksheet asks for these only of that learner."""
-    is_c45 = tree.settings.algorithm == "c45"
-    slips = {"That is the gain before its correction.": split.gain}
-    corrected = _amount(
-        working, notation, "corrected gain", split.corrected_gain, split, slips=slips
-    )
-    yield replace(corrected, is_asked=is_c45 and split.correction > 0)
-    if tree.is_regression or (is_c45 and split.is_outweighed):
-        return
-    information = _amount(working, notation, "split information", split.split_information, split)
-    yield replace(information, is_asked=is_c45)
-    ratio = split.gain_ratio
-    slips = {"A minus sign was lost.": -ratio}
-    if ratio:
-        slips["The ratio is upside down: divide the gain by the split information."] = 1 / ratio
-        slips["The gain was not corrected for the number of thresholds."] = (
-            split.gain / split.split_information
+        yield replace(information, is_asked=is_c45)
+        ratio = split.gain_ratio
+        slips = {"sign": -ratio}
+        if ratio:
+            slips["upside_down"] = 1 / ratio
+            slips["uncorrected_ratio"] = split.gain / split.split_information
+        yield Question(
+            self.working.node,
+            self.path,
+            "gain_ratio",
+            ratio,
+            slips={self._remark(key): value for key, value in slips.items()},
+            by_hand=by_hand.gain_ratio,
+            is_asked=is_c45,
         )
-    name = show_value(split.column.name)
-    yield Question(working.node, "gain ratio", name, "", ratio, slips, is_asked=is_c45)
 
+    def _best_column(self, taken: Split) -> Question:
+        """The winner by the node's own arithmetic is right, and so is what the tree tests."""
 
-def _amount(
-    working: Working,
-    notation: Notation,
-    quantity: str,
-    bits: float,
-    split: Split | None = None,
-    branch: str = "",
-    slips: dict[str, float] | None = None,
-) -> Question:
-    """A question whose answer is an amount of information, or a variance."""
-    right = notation.convert(bits)
-    usual = {"A minus sign was lost: this is never negative.": -right}
-    usual |= {slip: notation.convert(value) for slip, value in (slips or {}).items()}
-    for base in () if notation.is_regression else (2.0, math.e, 10.0):
-        if base != notation.base:
-            slip = f"That is with logarithms to base {show_base(base)}"
-            wanted = f"use base {show_base(notation.base)}"
-            usual[f"{slip}; {wanted}."] = bits / math.log2(base)
-            usual[f"{slip}, and a minus sign was lost; {wanted}."] = -bits / math.log2(base)
-    column = "" if split is None else show_value(split.column.name)
-    return Question(working.node, quantity, column, branch, right, usual)
+        def name(split: Split) -> str:
+            return show_value(split.column.name)
+
+        working = self.working
+        winner = working.winner or taken
+        tied = [
+            split for split in working.splits if working.winner and working.are_tied(split, winner)
+        ]
+        remarks = {
+            name(split): self._remark("tie", column=name(winner))
+            for split in tied
+            if split is not winner
+        }
+        if name(taken) not in (name(winner), *remarks):
+            remarks[name(winner)] = remarks[name(taken)] = self._remark(
+                "pruned", winner=name(winner), taken=name(taken)
+            )
+        right = tuple(dict.fromkeys([name(winner), *remarks]))
+        largest = name(max([*working.splits, taken], key=lambda split: split.gain))
+        if largest not in right:
+            remarks[largest] = self._remark("largest_gain")
+        return Question(working.node, self.path, "best_column", right, remarks=remarks)
+
+    def _amount(
+        self,
+        quantity: str,
+        bits: float,
+        by_hand: Callable[[Rounding], float],
+        slips: dict[str, float],
+    ) -> Question:
+        """A question whose answer is an impurity, or a fall in one."""
+        notation, working = self.notation, self.working
+        right = notation.convert(bits)
+        usual = {self._remark("sign"): -right}
+        usual |= {self._remark(key): notation.convert(value) for key, value in slips.items()}
+        for base in () if notation.is_regression else (2.0, math.e, 10.0):
+            if base != notation.base:
+                bases = {"base": show_base(base), "wanted": show_base(notation.base)}
+                usual[self._remark("base", **bases)] = bits / math.log2(base)
+                usual[self._remark("base_and_sign", **bases)] = -bits / math.log2(base)
+        extra_digits = 0
+        if notation.is_regression and working.impurity:
+            extra_digits = max(0, -1 - math.floor(math.log10(working.impurity)))
+        return Question(
+            working.node,
+            self.path,
+            quantity,
+            right,
+            slips=usual,
+            by_hand=by_hand,
+            extra_digits=extra_digits,
+        )
