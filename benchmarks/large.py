@@ -109,7 +109,6 @@ def print_traffic(table, options):
     import gainwood as gw
     from gainwood.cluster import handover, source
     from gainwood.engine.shards import Divide
-    from gainwood.engine.state import DEPTH
 
     depth, passes, sizes, handed = [0], Counter(), [], []
     ask, ask_piece, cut_out = source.DaskSource.ask, source._ask_piece, handover._cut_out
@@ -118,7 +117,7 @@ def print_traffic(table, options):
         passes[depth[0]] += 1
         answers = ask(self, questions)
         if isinstance(questions[0], Divide):
-            depth[0] = int(questions[0].record[DEPTH]) + 1
+            depth[0] = int(questions[0].raw.first.depth) + 1
         return answers
 
     def weighing_ask_piece(reader, questions, *pieces):

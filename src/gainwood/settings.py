@@ -8,7 +8,7 @@ import msgspec
 
 from gainwood.errors import InputError
 
-Algorithm = Literal["auto", "id3", "c45"]
+Algorithm = Literal["auto", "id3", "c45", "cart"]
 Task = Literal["classification", "regression"]
 Label = bool | int | float | str
 
@@ -33,6 +33,23 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     random_state: int = 0
     positive: Label | None = None
     """Of two classes, the one whose rate is shown and scored. None is the rarer."""
+    criterion: str | None = None
+    """A name in `criteria.CRITERIA`. None is the learner's default."""
+    ccp_alpha: float = 0.0
+
+    @property
+    def criterion_name(self) -> str:
+        """The split criterion, with the learner's default filled in."""
+        if self.criterion is not None:
+            return self.criterion
+        if self.task == "regression":
+            return "squared_error"
+        return "gini" if self.algorithm == "cart" else "entropy"
+
+    @property
+    def skips_identifiers(self) -> bool:
+        """Whether columns that look like identifiers are left out."""
+        return self.algorithm in ("auto", "cart")
 
     @property
     def has_costs(self) -> bool:
@@ -80,7 +97,7 @@ def _are_priced(entries: Any, n_labels: int) -> bool:
 
 
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "algorithm": ("'auto', 'id3' or 'c45'", lambda x: x in get_args(Algorithm)),
+    "algorithm": ("'auto', 'id3', 'c45' or 'cart'", lambda x: x in get_args(Algorithm)),
     "task": ("'classification' or 'regression'", lambda x: x in get_args(Task)),
     "max_depth": ("a whole number, 0 or more, or None", lambda x: x is None or _is_whole(x, 0)),
     "min_samples_leaf": ("a number above 0", lambda x: x is None or _is_number(x, math.ulp(0))),
@@ -89,6 +106,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda x: isinstance(x, tuple) and all(type(column) in (str, int) for column in x),
     ),
     "min_gain": ("a number of bits, 0 or more, or None", lambda x: x is None or _is_number(x)),
+    "ccp_alpha": ("a number, 0 or more", _is_number),
     "prune": ("True or False", lambda x: isinstance(x, bool)),
     "confidence": ("above 0 and at most 0.5", lambda x: _is_number(x, 1e-15, 0.5)),
     "search": ("'auto' or 'greedy'", lambda x: isinstance(x, str) and x in ("auto", "greedy")),
@@ -109,10 +127,26 @@ def check_settings(settings: Settings) -> None:
         value = getattr(settings, name)
         if not is_valid(value):
             raise InputError(f"{name} must be {wanted}, not {value!r}.")
-    if settings.task == "regression" and settings.algorithm != "auto":
+    if settings.task == "regression" and settings.algorithm in ("id3", "c45"):
         raise InputError("ID3 and C4.5 predict classes. For a number, use the default algorithm.")
+    if settings.criterion is not None:
+        _check_criterion(settings)
     if settings.task == "regression" and (settings.costs or settings.class_weight):
         raise InputError("Costs and class weights need classes. Leave them out for regression.")
+
+
+def _check_criterion(settings: Settings) -> None:
+    from gainwood.criteria import CRITERIA  # It imports NumPy, which `--help` should not wait for.
+
+    is_regression = settings.task == "regression"
+    allowed = [name for name, each in CRITERIA.items() if each.is_regression == is_regression]
+    if settings.algorithm != "cart" and not is_regression:
+        allowed = ["entropy"]
+    if not isinstance(settings.criterion, str) or settings.criterion not in allowed:
+        raise InputError(
+            f"criterion must be {' or '.join(map(repr, allowed))} for {settings.task} by "
+            f"{settings.algorithm!r}, not {settings.criterion!r}."
+        )
 
 
 def check_positive(positive: Label | None, classes: tuple[Label, ...]) -> None:

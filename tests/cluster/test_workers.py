@@ -11,7 +11,7 @@ import pytest
 import gainwood as gw
 from gainwood.cli import run
 from gainwood.cluster.source import DaskSource
-from gainwood.engine.shards import ShareGaps
+from gainwood.engine.shards import ShareMissing
 from support.partitions import assert_same_tree, mixed_table
 
 
@@ -59,7 +59,7 @@ def test_killing_a_worker_in_mid_fit_gives_the_same_tree(client, frame, folder, 
 
     def ask_then_kill(source, questions):
         answers = ask(source, questions)
-        if not killed and any(isinstance(question, ShareGaps) for question in questions):
+        if not killed and any(isinstance(question, ShareMissing) for question in questions):
             held = client.has_what()
             busiest = max(held, key=lambda worker: len(held[worker]))
             killed.append(client.run(os.getpid, workers=[busiest])[busiest])

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from gainwood.engine.dataset import Plan, prepare
+from gainwood.engine.dataset import prepare
 from gainwood.engine.grower import grow
-from gainwood.engine.state import N_DISTINCT
+from gainwood.engine.plan import Plan
 from gainwood.table.encode import encode_training
 from gainwood.tree.predict import route
 
@@ -47,7 +47,7 @@ def test_each_code_is_the_one_that_a_search_of_the_edges_gives(seed):
             binned.codes[:, at], binned.edges[at].searchsorted(keys), name
         )
         present = np.unique(keys[binned.codes[:, at] > 0])
-        assert binned.facts[N_DISTINCT, at] == min(len(present), 254), name
+        assert binned.columns[at].n_distinct == min(len(present), 254), name
 
 
 @pytest.mark.parametrize("name", odd_columns(np.random.default_rng(0)))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from gainwood.criteria.entropy import entropy_bits
 from gainwood.engine import candidates
-from gainwood.engine.dataset import Plan
-from gainwood.engine.information import entropy_bits
+from gainwood.engine.plan import Plan
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from support.trees import random_columns
@@ -15,14 +15,14 @@ def judged(settings, n_rows):
     rng = np.random.default_rng(n_rows)
     X, settings = random_columns(rng, n_rows), Settings(**settings)
     training = encode_training(X, rng.integers(0, 3, n_rows), task=settings.task)
-    return candidates.Referee(training, Plan.of(settings)).judge(np.arange(0, n_rows, 2))
+    return candidates.SplitFinder(training, Plan.of(settings)).search(np.arange(0, n_rows, 2))
 
 
 @pytest.mark.parametrize("n_rows", [40, 3000])
 @pytest.mark.parametrize("settings", LEARNERS)
 def test_one_call_and_single_stumps_give_what_steps_and_a_batch_give(settings, n_rows, monkeypatch):
     quick = judged(settings, n_rows)
-    monkeypatch.setattr(candidates, "_judge_at_once", lambda *arguments: None)
+    monkeypatch.setattr(candidates, "_search_at_once", lambda *arguments: None)
     slow = judged(settings, n_rows).with_every_stump()
     assert quick.winner == slow.winner
     assert any(slow.candidates)

@@ -6,15 +6,32 @@ import numpy as np
 import pytest
 
 from gainwood.engine import grower
-from gainwood.engine import state as s
 from gainwood.engine.candidates import candidate_splits
-from gainwood.engine.dataset import Plan, prepare
+from gainwood.engine.dataset import prepare
+from gainwood.engine.plan import Plan
 from gainwood.runtime import jit
 from gainwood.runtime.memory import key_floats
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from gainwood.tree.tree import Outcome
 from support import brute_force
+
+LEARNERS = {
+    "id3": {"algorithm": "id3"},
+    "c45": {"algorithm": "c45"},
+    "auto": {},
+    "gini": {"algorithm": "cart"},
+    "error": {"algorithm": "cart", "criterion": "error"},
+    "regression": {"task": "regression"},
+    "poisson": {"task": "regression", "criterion": "poisson"},
+}
+CRITERIA = [("squared_error", 0), ("poisson", 0)] + [
+    (name, n_classes) for name in ("entropy", "gini", "error") for n_classes in (2, 3, 11)
+]
+
+
+def plan_of(learner, **options):
+    return dataclasses.replace(Plan.of(Settings(**LEARNERS[learner])), **options)
 
 
 def random_table(seed, n_rows, n_classes, *, gaps=False, dtype=np.float64):
@@ -38,14 +55,14 @@ def random_table(seed, n_rows, n_classes, *, gaps=False, dtype=np.float64):
         X[rng.random(X.shape) < 0.1] = np.nan
         X[(signal > 1) & (rng.random(n_rows) < 0.3), 1] = np.nan
     if n_classes == 0:
-        return X, signal + 50
+        return X, signal + 500
     return X, np.argsort(np.argsort(signal)) * n_classes // n_rows
 
 
 def grow(X, y, w, plan, regression=False, n_threads=1, **options):
     task = "regression" if regression else "classification"
     training = encode_training(X, y, w, task=task, **options)
-    return grower.grow(prepare(training, plan.learner, n_threads), plan, n_threads=n_threads)
+    return grower.grow(prepare(training, plan, n_threads), plan, n_threads=n_threads)
 
 
 def assert_same_nodes(one, other):
@@ -55,15 +72,23 @@ def assert_same_nodes(one, other):
         )
 
 
-@pytest.mark.parametrize("n_classes", [0, 2, 3, 11])
+@pytest.mark.parametrize(("criterion", "n_classes"), CRITERIA)
 @pytest.mark.parametrize("seed", range(12))
-def test_each_threshold_is_the_best_there_is(seed, n_classes):
+def test_each_threshold_is_the_best_there_is(seed, criterion, n_classes):
     regression, n_rows = n_classes == 0, [60, 700, 12_000][seed % 3]
     dtype = np.float32 if seed % 4 < 2 else np.float64
     X, y = random_table(seed, n_rows, n_classes, gaps=seed % 2, dtype=dtype)
     w = np.random.default_rng(seed).uniform(0.2, 3, n_rows) if seed >= 6 else None
-    learner = s.ID3 if seed % 5 == 0 and not regression else s.GROUPED
-    plan = Plan(learner, max_depth=5, leaf_rows=[1, 7][seed // 3 % 2], correction=0)
+    if criterion == "poisson" and seed % 4:
+        y = np.floor(np.exp((y - y.mean()) / y.std() - seed % 4 + 1))
+    learner = "id3" if seed % 5 == 0 and not regression else "auto"
+    plan = plan_of(
+        learner,
+        criterion=criterion,
+        max_depth=5,
+        leaf_rows=[1, 7][seed // 3 % 2],
+        correction=0,
+    )
     nodes = grow(X, y, w, plan, regression)
     X, w = X.astype(float), np.ones(n_rows) if w is None else w
     rows_of = {0: np.arange(n_rows)}
@@ -74,10 +99,10 @@ def test_each_threshold_is_the_best_there_is(seed, n_classes):
             assert nodes.mean[node] == pytest.approx(np.average(y[rows], weights=w[rows]))
         if nodes.outcome[node] not in (Outcome.SPLIT, Outcome.NO_SPLIT):
             continue
-        gaps = "own" if learner == s.ID3 else "side"
+        gaps = "own" if learner == "id3" else "side"
         gains = [
             brute_force.best_cut(
-                x, y[rows], w[rows], regression=regression, least=plan.leaf_rows, gaps=gaps
+                x, y[rows], w[rows], criterion=criterion, least=plan.leaf_rows, gaps=gaps
             )
             for x in X[rows].T
         ]
@@ -87,7 +112,7 @@ def test_each_threshold_is_the_best_there_is(seed, n_classes):
         x = X[rows, nodes.column[node]]
         above = x > key_floats(nodes.cut[node : node + 1]) if nodes.test[node] == 1 else 0
         branches = np.where(np.isnan(x), nodes.missing_branch[node], above)
-        gain = brute_force.gain_of(branches, y[rows], w[rows], regression)
+        gain = brute_force.gain_of(branches, y[rows], w[rows], criterion)
         assert gain == pytest.approx(max(gains), rel=1e-8, abs=2e-10)
         if not regression:
             assert nodes.column[node] == np.argmax(np.array(gains) > max(gains) - 1e-10)
@@ -95,17 +120,19 @@ def test_each_threshold_is_the_best_there_is(seed, n_classes):
             rows_of[child] = rows[branches == branch]
 
 
-@pytest.mark.parametrize("n_classes", [0, 2, 5])
+@pytest.mark.parametrize("criterion", ["entropy", "gini", "error", "squared_error", "poisson"])
 @pytest.mark.parametrize("seed", range(6))
-def test_groups_of_categories_are_the_best_there_are(seed, n_classes):
+def test_groups_of_categories_are_the_best_there_are(seed, criterion):
+    n_classes = 0 if criterion in ("squared_error", "poisson") else [2, 5][seed % 2]
     rng = np.random.default_rng(seed)
     codes = rng.integers(0, 7 if n_classes == 5 else 9, 300)
     y = rng.normal(size=9)[codes] + rng.normal(size=300)
-    y = np.digitize(y, np.linspace(-1, 1, n_classes - 1)) if n_classes else y
+    y = np.digitize(y, np.linspace(-1, 1, n_classes - 1)) if n_classes else np.exp(y)
     X = [[None if code == 0 else f"v{code}"] for code in codes]
-    settings = Settings(task="classification" if n_classes else "regression")
+    task = "classification" if n_classes else "regression"
+    settings = Settings(algorithm="cart", task=task, criterion=criterion)
     (found,) = candidate_splits(encode_training(X, y, task=settings.task), settings).candidates
-    expected = brute_force.best_grouping(codes, y, np.ones(300), regression=not n_classes)
+    expected = brute_force.best_grouping(codes, y, np.ones(300), criterion)
     assert found.gain == pytest.approx(expected)
 
 
@@ -120,8 +147,8 @@ def test_many_categories_are_grouped_by_their_class():
 @pytest.mark.parametrize("seed", range(4))
 def test_c45_charges_for_each_allowed_cut(seed):
     X, y = random_table(seed, 3000, 2, gaps=seed % 2)
-    judgement = candidate_splits(encode_training(X, y), Settings(algorithm="c45"))
-    for x, candidate in zip(X.T, judgement.candidates, strict=True):
+    search = candidate_splits(encode_training(X, y), Settings(algorithm="c45"))
+    for x, candidate in zip(X.T, search.candidates, strict=True):
         known = ~np.isnan(x)
         on_left = np.cumsum(np.unique(x[known], return_counts=True)[1])
         assert candidate.n_splits == np.sum((on_left >= 25) & (known.sum() - on_left >= 25))
@@ -143,15 +170,15 @@ def with_categories(X):
     return columns | {"few": np.round(X[:, 0] + X[:, 5]), "many": np.round(90 * X[:, 5])}
 
 
-@pytest.mark.parametrize("learner", [s.ID3, s.C45, s.GROUPED, "regression"])
+@pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("weighted", [False, True])
 def test_threads_and_row_order_do_not_change_the_tree(learner, weighted, monkeypatch):
     monkeypatch.setattr(grower, "_CELLS_WORTH_SHARING", 0)
-    regression, n_rows = learner == "regression", 20_000
+    regression, n_rows = "task" in LEARNERS[learner], 20_000
     X, y = random_table(3, n_rows, 0 if regression else 3, gaps=True)
     rng = np.random.default_rng(0)
     w = rng.random(n_rows) if weighted else np.ones(n_rows)
-    plan = Plan(s.GROUPED if regression else learner, max_depth=7, leaf_rows=3)
+    plan = plan_of(learner, max_depth=7, leaf_rows=3)
     trees = [
         grow(
             with_categories(X[rows]),
@@ -164,19 +191,19 @@ def test_threads_and_row_order_do_not_change_the_tree(learner, weighted, monkeyp
         )
         for n_threads, rows in [(1, slice(None)), (2, slice(None)), (5, rng.permutation(n_rows))]
     ]
-    assert trees[0].n_leaves > 10
+    assert trees[0].n_leaves > 5
     assert_same_nodes(trees[0], trees[1])
     assert_same_nodes(trees[0], trees[2])
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("learner", [s.ID3, s.C45, s.GROUPED, "regression"])
+@pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_uncompiled_kernels_grow_the_same_tree(learner, n_classes):
-    regression = learner == "regression"
+    regression = "task" in LEARNERS[learner]
     X, y = random_table(1, 400, 0 if regression else n_classes, gaps=True)
     w = np.linspace(0.5, 2, 400) if n_classes == 4 else None
-    plan = Plan(s.GROUPED if regression else learner, max_depth=3)
+    plan = plan_of(learner, max_depth=3)
     trees = []
     for compiled in (True, False):
         with jit.forced(compiled=compiled):
@@ -185,12 +212,12 @@ def test_uncompiled_kernels_grow_the_same_tree(learner, n_classes):
     assert_same_nodes(*trees)
 
 
-@pytest.mark.parametrize("learner", [s.ID3, s.C45, s.GROUPED])
+@pytest.mark.parametrize("learner", ["id3", "c45", "auto", "gini"])
 def test_whole_weights_are_repeated_rows(learner):
     X, y = random_table(2, 500, 3, gaps=True)
     w = np.random.default_rng(0).integers(1, 5, 500)
-    weighted = grow(X, y, w, Plan(learner, leaf_rows=2))
-    repeated = grow(X.repeat(w, axis=0), y.repeat(w), None, Plan(learner, leaf_rows=2))
+    weighted = grow(X, y, w, plan_of(learner, leaf_rows=2))
+    repeated = grow(X.repeat(w, axis=0), y.repeat(w), None, plan_of(learner, leaf_rows=2))
     np.testing.assert_array_equal(weighted.cut, repeated.cut)
     np.testing.assert_allclose(weighted.counts, repeated.counts, atol=1e-6)
 

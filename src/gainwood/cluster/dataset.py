@@ -9,11 +9,11 @@ from gainwood.cluster import passes
 from gainwood.cluster.passes import Spread
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.table import TARGET, WEIGHTS, PartitionedTable, encoded
-from gainwood.engine import state as s
 from gainwood.engine.binning import Bins, choose_bins, complete, new_codes, write_codes
-from gainwood.engine.dataset import usable_columns
+from gainwood.engine.dataset import scales_for, usable_columns
+from gainwood.engine.fixed_point import Scales
+from gainwood.engine.plan import Plan
 from gainwood.engine.state import Binned
-from gainwood.engine.tally import Tally, tally_over
 from gainwood.runtime.memory import Ints, describe
 from gainwood.table.encoded import Encoded
 from gainwood.table.schema import Schema
@@ -44,24 +44,24 @@ class PartitionedDataset:
     layout: Layout
     binned: Binned
     """Without codes and sources, which are each piece's own."""
-    tally: Tally
+    scales: Scales
     pieces: Spread
 
     def entries(self) -> Spread:
         """For each piece, the entries of all its rows, held by node 0."""
-        return passes.keep(partial(_entries, self.tally), self.pieces)
+        return passes.keep(partial(_entries, self.scales), self.pieces)
 
 
-def prepare(table: PartitionedTable, learner: int) -> PartitionedDataset:
-    """Bin the columns that a learner may test."""
-    layout = Layout(table.schema, np.array(usable_columns(table.schema, learner), np.int64))
+def prepare(table: PartitionedTable, plan: Plan) -> PartitionedDataset:
+    """Bin the columns that a plan may test."""
+    layout = Layout(table.schema, np.array(usable_columns(table.schema, plan), np.int64))
     samples = passes.each(partial(_sample, layout, table.n_rows), table.pieces)
     bins = choose_bins(np.hstack(samples), [table.schema.columns[at] for at in layout.columns])
     pieces = passes.keep(partial(_code, layout, bins), table.pieces)
-    surprises, has_gaps = zip(*passes.each(passes.facts_of, pieces), strict=True)
-    tally = tally_over(table.combine, len(table.schema.classes), learner == s.C45 and any(has_gaps))
-    binned = complete(bins, surprises)
-    return PartitionedDataset(table, layout, binned, tally, pieces)
+    unsampled, has_missing = zip(*passes.each(passes.facts_of, pieces), strict=True)
+    scales = scales_for(plan, table.combine, len(table.schema.classes), any(has_missing))
+    binned = complete(bins, unsampled)
+    return PartitionedDataset(table, layout, binned, scales, pieces)
 
 
 def _sample(layout: Layout, n_rows: int, piece: Stored) -> Ints:
@@ -75,12 +75,12 @@ def _sample(layout: Layout, n_rows: int, piece: Stored) -> Ints:
 def _code(layout: Layout, bins: Bins, piece: Stored) -> Stored:
     table, sources = layout.cells(piece.open())
     codes = new_codes(table.n_rows, len(sources))
-    surprises = write_codes(sources, bins, codes, 0, table.n_rows)
+    unsampled = write_codes(sources, bins, codes, 0, table.n_rows)
     arrays = {CODES: codes.by_row, CODES_BY_COLUMN: codes.by_column}
-    return Stored(arrays, (surprises, not codes.by_row.all()), base=piece)
+    return Stored(arrays, (unsampled, not codes.by_row.all()), base=piece)
 
 
-def _entries(tally: Tally, piece: Stored) -> Stored:
+def _entries(scales: Scales, piece: Stored) -> Stored:
     arrays = piece.open()
     rows = np.arange(len(arrays[TARGET]), dtype=np.int64)
-    return Stored({0: tally.entries(rows, arrays[TARGET], arrays.get(WEIGHTS))})
+    return Stored({0: scales.entries(rows, arrays[TARGET], arrays.get(WEIGHTS))})

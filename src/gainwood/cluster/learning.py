@@ -8,12 +8,11 @@ from gainwood.cluster import pruning
 from gainwood.cluster.dataset import PartitionedDataset, prepare
 from gainwood.cluster.source import DaskSource
 from gainwood.cluster.table import PartitionedTable
-from gainwood.engine import state as s
 from gainwood.engine.assembly import assemble
-from gainwood.engine.candidates import Judgement, judge_root
-from gainwood.engine.dataset import Plan
+from gainwood.engine.candidates import SplitSearch, search_root
+from gainwood.engine.fixed_point import Merge, Scales
 from gainwood.engine.grower import Progress, grow_shared
-from gainwood.engine.tally import Merge, Tally
+from gainwood.engine.plan import Plan
 from gainwood.learn import learn_from
 from gainwood.learn.c45.pruning import Pruner
 from gainwood.learn.rows import BinnedRows, Rows, RowsInMemory
@@ -40,13 +39,13 @@ def learn_partitioned(
     return learn_from(rows_of(table, n_threads), settings, progress)
 
 
-def root_candidates(table: PartitionedTable, settings: Settings) -> Judgement:
+def root_candidates(table: PartitionedTable, settings: Settings) -> SplitSearch:
     """Each column's best split of the whole table."""
     plan = Plan.of(settings)
-    dataset = prepare(table, plan.learner)
+    dataset = prepare(table, plan)
     columns = dataset.layout.columns
-    rules = plan.rules(dataset.tally, len(columns))._replace(every_column=True)
-    return judge_root(DaskSource(dataset, rules), dataset.tally, table.schema, columns)
+    params = plan.params(dataset.scales, len(columns))._replace(every_column=True)
+    return search_root(DaskSource(dataset, params), plan, dataset.scales, table.schema, columns)
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,8 @@ class _PartitionedRows:
     def reweighed(self, weigh: Callable[[Training], Floats]) -> Self:
         return replace(self, table=self.table.reweighed(weigh))
 
-    def binned(self, learner: int) -> BinnedRows:
-        return _BinnedPartitions(prepare(self.table, learner), self.n_threads)
+    def binned(self, plan: Plan) -> BinnedRows:
+        return _BinnedPartitions(prepare(self.table, plan), self.n_threads)
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,14 @@ class _BinnedPartitions:
     n_threads: int
 
     @property
-    def tally(self) -> Tally:
-        return self.dataset.tally
+    def scales(self) -> Scales:
+        return self.dataset.scales
 
     def grow(self, plan: Plan, progress: Progress | None) -> Nodes:
         layout = self.dataset.layout
-        source = DaskSource(self.dataset, plan.rules(self.tally, len(layout.columns)))
-        sketch = grow_shared(source, self.n_threads, progress)
-        return assemble(sketch, self.tally, layout.schema, layout.columns, plan.learner == s.C45)
+        source = DaskSource(self.dataset, plan.params(self.scales, len(layout.columns)))
+        raw = grow_shared(source, self.n_threads, progress)
+        return assemble(raw, self.scales, layout.schema, layout.columns, plan.exact_midpoints)
 
     def prune(self, nodes: Nodes, pruner: Pruner) -> Nodes:
         return pruning.prune(nodes, pruner, self.dataset)

@@ -14,7 +14,7 @@ from dask.base import get_scheduler
 from dask.delayed import Delayed
 
 from gainwood.cluster.stored import Stored
-from gainwood.engine.tally import Merge
+from gainwood.engine.fixed_point import Merge
 
 T = TypeVar("T")
 Spread = Sequence[Delayed]

@@ -30,7 +30,7 @@ Settling = Generator["Settling", float, float]
 def prune(nodes: Nodes, pruner: Pruner, dataset: PartitionedDataset) -> Nodes:
     """Prune a tree that has more than a root and was grown from all of a dataset."""
     top = _Top(d.draft_of(nodes), pruner, dataset)
-    rows = passes.keep(partial(_weighted, dataset.tally.stride), dataset.entries()), 0
+    rows = passes.keep(partial(_weighted, dataset.scales.stride), dataset.entries()), 0
     # Generators on a list stand in for recursion, which a deep tree would overrun.
     waiting, errors = [top.settle(0, rows)], None
     while waiting:

@@ -1,4 +1,4 @@
-"""The grower's source of counts for a partitioned table: each piece is a shard."""
+"""A partitioned table as the grower's `Shards`: each piece is one."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,9 +14,9 @@ from gainwood.cluster.handover import hand_over
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.engine import state as s
 from gainwood.engine.binning import Codes, with_rows, xlogx
-from gainwood.engine.shards import NOTHING, Divide, Gather, OpenNode, Question, Shard, ShareGaps
-from gainwood.engine.state import Binned, Rules
-from gainwood.engine.subtree import Sketch, grow_subtree
+from gainwood.engine.shards import Divide, Gather, OpenNode, Question, Shard, ShareMissing
+from gainwood.engine.state import Binned, Params
+from gainwood.engine.subtree import NOTHING, RawNodes, grow_subtree
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Encoded
 
@@ -32,7 +32,7 @@ class _Reader:
     layout: Layout
     binned: Binned
     """Without its table of logarithms, which each process has."""
-    rules: Rules
+    params: Params
 
     def open(self, arrays: Arrays) -> tuple[Encoded, Binned]:
         """The table, which must outlive its binned form, and that form."""
@@ -46,13 +46,13 @@ class _Reader:
 class DaskSource:
     """Asks its questions in tasks. A question that moves rows makes new holdings of them."""
 
-    def __init__(self, dataset: PartitionedDataset, rules: Rules) -> None:
+    def __init__(self, dataset: PartitionedDataset, params: Params) -> None:
         self.binned, self.most_entries_alone = dataset.binned, dataset.table.rows_in_memory
-        self._reader = _Reader(dataset.layout, self.binned._replace(xlogx=np.empty(0)), rules)
+        self._reader = _Reader(dataset.layout, self.binned._replace(xlogx=np.empty(0)), params)
         self._pieces, self._holdings = dataset.pieces, dataset.entries()
-        self._row_weight = rules.table_weight / dataset.table.n_rows
-        self.rules = rules if rules.regression else rules._replace(weighted=True, stride=2)
-        """For judging, where fetched values come with a weight so that ties travel once."""
+        self._row_weight = params.table_weight / dataset.table.n_rows
+        self.params = params if params.regression else params._replace(weighted=True, stride=2)
+        """For the search, where fetched values come with a weight so that ties travel once."""
         self._share_fetches(1)
 
     def ask(self, questions: Sequence[Question]) -> list[Any]:
@@ -65,31 +65,33 @@ class DaskSource:
         move = partial(_answer_and_move, self._reader, questions)
         self._holdings = passes.keep(move, self._pieces, self._holdings)
         answers: list[Any] = passes.combine(passes.facts_of, merge, self._holdings)
-        if divided := [question.record for question in questions if isinstance(question, Divide)]:
-            self._share_fetches(sum(int(record[s.N_CHILDREN]) for record in divided))
+        if divided := [
+            question.raw.first for question in questions if isinstance(question, Divide)
+        ]:
+            self._share_fetches(sum(int(node.n_children) for node in divided))
         return answers
 
-    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[Sketch]:
+    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[RawNodes]:
         jobs = {
-            number: (int(record[s.END]), partial(_grow, self._reader, int(record[s.DEPTH])))
-            for number, record, _ in nodes
+            number: (int(raw.first.end), partial(_grow, self._reader, int(raw.first.depth)))
+            for number, raw, _ in nodes
         }
-        stride, sketches = self._reader.rules.stride, []
-        for _, (sketch, weight) in hand_over(
+        stride, subtrees = self._reader.params.stride, []
+        for _, (raw, weight) in hand_over(
             self._pieces, self._holdings, stride, jobs, self.most_entries_alone
         ):
             on_done(weight)
-            sketches.append(Sketch(sketch.records.copy(), sketch.pairs))  # Sent ones are read-only.
-        return sketches
+            subtrees.append(raw.copy())  # Sent ones are read-only.
+        return subtrees
 
     def _share_fetches(self, n_nodes: int) -> None:
         """The nodes that may fetch values in the next pass share one allowance."""
         allowance = _FETCHED_AT_ONCE * self.most_entries_alone * self._row_weight
-        self.rules = self.rules._replace(most_run_weight=allowance / n_nodes)
+        self.params = self.params._replace(max_run_weight=allowance / n_nodes)
 
 
 def _moves_rows(question: Question) -> bool:
-    return isinstance(question, ShareGaps) or (
+    return isinstance(question, ShareMissing) or (
         isinstance(question, Divide) and not question.is_trial
     )
 
@@ -99,16 +101,16 @@ def _ask_piece(
 ) -> tuple[list[Any], Arrays]:
     _table, binned = reader.open(piece.open())
     held = defaultdict(lambda: NOTHING, holding.open())
-    shard = Shard(binned, reader.rules, max(held.values(), key=len, default=NOTHING))
+    shard = Shard(binned, reader.params, max(held.values(), key=len, default=NOTHING))
     for question in questions:
-        if isinstance(question, ShareGaps):
+        if isinstance(question, ShareMissing):
             held.setdefault(question.node, NOTHING)
     shard.entries_of = held
     answers = [question.answer(shard) for question in questions]
     for at, question in enumerate(questions):
-        if isinstance(question, Gather) and not reader.rules.regression:
+        if isinstance(question, Gather) and not reader.params.regression:
             keys, entries = answers[at]
-            answers[at] = _ties_added_up(keys, entries, reader.rules)
+            answers[at] = _ties_added_up(keys, entries, reader.params)
     return answers, held
 
 
@@ -130,26 +132,26 @@ def _merge_answers(questions: Sequence[Question], answers: Sequence[list[Any]]) 
     return [question.merge(own) for question, own in by_question]
 
 
-def _ties_added_up(keys: Ints, entries: Ints, rules: Rules) -> tuple[Ints, Ints]:
+def _ties_added_up(keys: Ints, entries: Ints, params: Params) -> tuple[Ints, Ints]:
     """Fetched values with weighted entries; where many repeat, one for each value and class."""
     pairs = np.ones((len(keys), 2), np.int64)
-    pairs[:, : rules.stride] = entries.reshape(-1, rules.stride)
+    pairs[:, : params.stride] = entries.reshape(-1, params.stride)
     probe = np.sort(keys[:_KEYS_PROBED_FOR_TIES])
     if len(probe) == _KEYS_PROBED_FOR_TIES and (probe[1:] == probe[:-1]).mean() > 0.02:
         distinct, value_of = np.unique(keys, return_inverse=True)
         kinds, kind_of = np.unique(
-            value_of * rules.width + (pairs[:, 0] >> s.CLASS_SHIFT), return_inverse=True
+            value_of * params.width + (pairs[:, 0] >> s.CLASS_SHIFT), return_inverse=True
         )
-        ticks = np.bincount(kind_of, pairs[:, 1]).astype(np.int64)  # Exact below 2**53.
+        weights = np.bincount(kind_of, pairs[:, 1]).astype(np.int64)  # Exact below 2**53.
         keys, pairs = (
-            distinct[kinds // rules.width],
-            np.c_[kinds % rules.width << s.CLASS_SHIFT, ticks],
+            distinct[kinds // params.width],
+            np.c_[kinds % params.width << s.CLASS_SHIFT, weights],
         )
     return keys, pairs.reshape(-1)
 
 
-def _grow(reader: _Reader, depth: int, arrays: Arrays, entries: Ints) -> tuple[Sketch, int]:
+def _grow(reader: _Reader, depth: int, arrays: Arrays, entries: Ints) -> tuple[RawNodes, int]:
     _table, binned = reader.open(arrays)
     weights: list[int] = []
-    sketch = grow_subtree(binned, reader.rules, entries, depth, None, weights.append)
-    return Sketch(sketch.records.copy(), sketch.pairs.copy()), sum(weights)
+    raw = grow_subtree(binned, reader.params, entries, depth, None, weights.append)
+    return raw.copy(), sum(weights)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from gainwood.cluster import passes
 from gainwood.cluster.passes import Spread
 from gainwood.cluster.stored import Arrays, Stored
-from gainwood.engine.tally import Merge
+from gainwood.engine.fixed_point import Merge
 from gainwood.runtime.memory import MISSING, Cells, Floats
 from gainwood.table.encoded import Encoded, Training
 from gainwood.table.raw import Raw

@@ -1,1 +1,1 @@
-"""The grower: from encoded columns to nodes, by way of tables of counts."""
+"""Growing trees: binning, histograms, the split search, and the grower that calls them."""

@@ -9,26 +9,21 @@ from gainwood.engine.coding import (
     BLOCK_ROWS,
     MOST_CELLS,
     MOST_DISTINCT,
-    N_GRID_FIELDS,
     Bins,
     Codes,
-    Surprises,
+    Grid,
+    Unsampled,
     choose_edges,
     code_rows,
     sample_rows,
 )
 from gainwood.engine.state import (
     FEW_CATEGORIES,
-    FIRST_GROUP,
-    FIRST_SLOT,
-    KIND,
-    LAST_CODE,
     MANY_CATEGORIES,
     N_CODES,
-    N_DISTINCT,
-    N_FACTS,
     ORDERED,
     Binned,
+    BinnedColumn,
 )
 from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints, describe
 from gainwood.runtime.threads import row_ranges, stop_if_cancelled, thread_map
@@ -46,10 +41,10 @@ def bin_table(sources: Ints, columns: Sequence[Column], n_rows: int, n_threads: 
     size = min(max(n_rows // _ROWS_A_SAMPLED_ROW, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
     bins = choose_bins(sample_keys(sources, n_rows, size, n_parts), columns, n_parts)
     codes = new_codes(n_rows, len(columns))
-    surprises = thread_map(
+    unsampled = thread_map(
         lambda rows: write_codes(sources, bins, codes, *rows), row_ranges(n_rows, n_parts), n_parts
     )
-    return with_rows(complete(bins, surprises), codes, sources)
+    return with_rows(complete(bins, unsampled), codes, sources)
 
 
 def new_codes(n_rows: int, n_columns: int) -> Codes:
@@ -72,16 +67,16 @@ def sample_keys(sources: Ints, n_rows: int, size: int, n_threads: int = 1) -> In
 
 def choose_bins(sample: Ints, columns: Sequence[Column], n_threads: int = 1) -> Bins:
     """Give frequent values a code each, and the rest a code for each range."""
-    facts = np.zeros((N_FACTS, len(columns) + 1), np.int64)
+    coded = BinnedColumn.zeros(len(columns) + 1)
     for at, column in enumerate(columns):
         if column.kind == "category":
             n_categories = len(column.categories)
-            facts[KIND, at] = FEW_CATEGORIES if n_categories < N_CODES else MANY_CATEGORIES
-            facts[LAST_CODE, at] = facts[N_DISTINCT, at] = n_categories
+            coded[at].kind = FEW_CATEGORIES if n_categories < N_CODES else MANY_CATEGORIES
+            coded[at].last_code = coded[at].n_distinct = n_categories
     bins = Bins(
-        facts,
+        coded,
         np.full((len(columns), N_CODES), LARGEST_KEY),
-        np.zeros((len(columns), N_GRID_FIELDS), np.int64),
+        Grid.zeros(len(columns)),
         np.empty((len(columns), min(4 * sample.shape[1] + 8, MOST_CELLS)), np.uint8),
     )
 
@@ -90,16 +85,16 @@ def choose_bins(sample: Ints, columns: Sequence[Column], n_threads: int = 1) -> 
         choose_edges.sized(2 * sample.size)(sample, bins, *part)
 
     thread_map(choose, row_ranges(len(columns), n_threads), n_threads)
-    kinds, n_slots = facts[KIND, :-1], facts[LAST_CODE, :-1] + 1
+    kinds, n_slots = coded["kind"][:-1], coded["last_code"][:-1] + 1
     # The padding keeps columns from landing on the same cache sets.
-    np.cumsum(np.where(kinds == MANY_CATEGORIES, 2, n_slots + 4), out=facts[FIRST_SLOT, 1:])
-    np.cumsum(np.where(kinds == ORDERED, 0, n_slots), out=facts[FIRST_GROUP, 1:])
+    np.cumsum(np.where(kinds == MANY_CATEGORIES, 2, n_slots + 4), out=coded["first_slot"][1:])
+    np.cumsum(np.where(kinds == ORDERED, 0, n_slots), out=coded["first_group"][1:])
     return bins
 
 
-def write_codes(sources: Ints, bins: Bins, codes: Codes, start: int, end: int) -> Surprises:
+def write_codes(sources: Ints, bins: Bins, codes: Codes, start: int, end: int) -> Unsampled:
     """Code the rows from `start` to `end`."""
-    found = Surprises(np.zeros(bins.edges.shape, np.int64), np.zeros(bins.edges.shape, np.int64))
+    found = Unsampled(np.zeros(bins.edges.shape, np.int64), np.zeros(bins.edges.shape, np.int64))
     block = np.empty((2, BLOCK_ROWS), np.int64)
     step = max(BLOCK_ROWS, _CELLS_BETWEEN_CHECKS // max(len(sources), 1))
     run = code_rows.sized((end - start) * len(sources))
@@ -109,20 +104,20 @@ def write_codes(sources: Ints, bins: Bins, codes: Codes, start: int, end: int) -
     return found
 
 
-def complete(bins: Bins, surprises: Sequence[Surprises]) -> Binned:
+def complete(bins: Bins, unsampled: Sequence[Unsampled]) -> Binned:
     """What is known of the columns once every row is coded; `with_rows` adds the rows."""
-    facts = bins.facts.copy()
-    mixed = functools.reduce(np.bitwise_or, (found.mixed for found in surprises)) != 0
-    is_counting = (facts[KIND, :-1] == ORDERED) & (facts[N_DISTINCT, :-1] < MOST_DISTINCT)
+    coded = bins.columns.copy()
+    mixed = functools.reduce(np.bitwise_or, (found.mixed for found in unsampled)) != 0
+    is_counting = (coded["kind"][:-1] == ORDERED) & (coded["n_distinct"][:-1] < MOST_DISTINCT)
     for column in np.flatnonzero(mixed.any(axis=1) & is_counting):
-        lists = (found.strays[column] for found in surprises)
+        lists = (found.strays[column] for found in unsampled)
         strays = {key for listed in lists for key in listed[1 : 1 + listed[0]].tolist()}
-        facts[N_DISTINCT, column] = min(facts[N_DISTINCT, column] + len(strays), MOST_DISTINCT)
+        coded[column].n_distinct = min(coded[column].n_distinct + len(strays), MOST_DISTINCT)
     mixed[:, 1:] |= ~is_counting[:, None] & (bins.edges[:, 1:] - 1 > bins.edges[:, :-1])
     values_before = np.zeros((len(mixed), N_CODES + 1), np.int64)
     np.cumsum(np.where(mixed, 2, bins.edges < LARGEST_KEY), axis=1, out=values_before[:, 1:])
     return Binned(
-        *new_codes(0, len(mixed)), describe([]), facts, bins.edges, values_before, xlogx()
+        *new_codes(0, len(mixed)), describe([]), coded, bins.edges, values_before, xlogx()
     )
 
 

@@ -5,14 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.engine.state import (
-    KIND,
-    LAST_CODE,
-    MANY_CATEGORIES,
-    N_CODES,
-    N_DISTINCT,
-    ORDERED,
-)
+from gainwood.engine.state import MANY_CATEGORIES, N_CODES, ORDERED
 from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import (
     ADDRESS,
@@ -38,12 +31,12 @@ from gainwood.runtime.memory import (
     unsigned,
     wide,
 )
+from gainwood.runtime.records import Record, Records
 
 MOST_DISTINCT = N_CODES - 2
 """Distinct values are counted up to here; the last code is kept for keys above the sample."""
 BLOCK_ROWS = 256
 MOST_CELLS = 4096
-_HOLE, _SHIFT, _OFFSET, _FIRST_STEP, N_GRID_FIELDS = range(5)
 _BINADE = 2**52  # The keys between a float and its double.
 _SAFE_KEY = 2**63 - 2**58  # Rounding a smaller key up to the end of its cell cannot overflow.
 _FREQUENT_IN = 128
@@ -52,18 +45,27 @@ _CROWDED_IN = 64
 """A cell that holds one in so many of the sample is too coarse to end codes by."""
 
 
+class Grid(Record):
+    """Equal cells over one column's keys; see `_cell_of`."""
+
+    hole: int
+    shift: int
+    offset: int
+    first_step: int
+    """Of the binary search among a cell's codes; 0 if a cell alone gives the code."""
+
+
 class Bins(NamedTuple):
     """Where the codes of each column end, chosen from a sample, and an index to find them by."""
 
-    facts: Ints
+    columns: Records
     edges: Ints
-    grids: Ints
-    """Each column's grid of equal cells over its keys; see `_cell_of`."""
+    grids: Records
     first_codes: NDArray[np.uint8]
     """(columns, cells): the least code in each cell."""
 
 
-class Surprises(NamedTuple):
+class Unsampled(NamedTuple):
     """What coding some rows found that the sample had not shown."""
 
     mixed: Ints
@@ -103,28 +105,28 @@ def _quantile(mark: int) -> float:
 @EntryPoint
 def choose_edges(sample: Ints, bins: Bins, first_column: int, end_column: int) -> None:
     """Fill in `bins` for these columns, from their sorted samples. Overwrites the samples."""
-    facts, n_cells = bins.facts, bins.first_codes.shape[1]
+    columns, n_cells = bins.columns, bins.first_codes.shape[1]
     for column in range(first_column, end_column):
-        if facts[KIND, column] != ORDERED:
+        if columns[column].kind != ORDERED:
             continue
-        n_distinct, n_gaps, previous = 0, 0, MISSING
+        n_distinct, n_missing, previous = 0, 0, MISSING
         for key in sample[column]:
             n_distinct += key != previous
-            n_gaps += key == MISSING
+            n_missing += key == MISSING
             previous = key
-        keys, grid, edges = sample[column, n_gaps:], bins.grids[column], bins.edges[column]
+        keys, grid, edges = sample[column, n_missing:], bins.grids[column], bins.edges[column]
         _lay_grid(keys, n_cells, grid)
         has_many = n_distinct > MOST_DISTINCT
         is_smooth = has_many and _round_to_cells(keys, grid, n_cells)
         last_code = _place_edges(keys, has_many, has_many and not is_smooth, edges)
-        facts[LAST_CODE, column] = last_code
-        facts[N_DISTINCT, column] = min(n_distinct, MOST_DISTINCT)
+        columns[column].last_code = last_code
+        columns[column].n_distinct = min(n_distinct, MOST_DISTINCT)
         most_in_cell = _index_cells(edges, last_code, grid, bins.first_codes[column])
-        grid[_FIRST_STEP] = 0 if is_smooth else 1 << (bit_length(most_in_cell) - 1)
+        grid.first_step = 0 if is_smooth else 1 << (bit_length(most_in_cell) - 1)
 
 
 @inline_kernel
-def _lay_grid(keys: Ints, n_cells: int, grid: Ints) -> None:
+def _lay_grid(keys: Ints, n_cells: int, grid: Grid) -> None:
     """Choose the finest grid of under `n_cells` cells that covers the sorted keys."""
     hole = LARGEST_KEY
     for key in keys:
@@ -133,7 +135,7 @@ def _lay_grid(keys: Ints, n_cells: int, grid: Ints) -> None:
     least, most = (keys[0], keys[len(keys) - 1]) if len(keys) else (0, 0)
     low, high = least - max(-hole, min(least, hole)), most - max(-hole, min(most, hole))
     shift = shift_to_fit(low, high, n_cells - 1)
-    grid[_HOLE], grid[_SHIFT], grid[_OFFSET] = hole, shift, low >> shift
+    grid.hole, grid.shift, grid.offset = hole, shift, low >> shift
 
 
 @inline_kernel
@@ -147,9 +149,9 @@ def shift_to_fit(low: int, high: int, n_cells: int) -> int:
 
 
 @inline_kernel
-def _round_to_cells(keys: Ints, grid: Ints, n_cells: int) -> bool:
+def _round_to_cells(keys: Ints, grid: Grid, n_cells: int) -> bool:
     """If no cell is crowded, move keys to their cells' ends, so that a cell alone gives a code."""
-    hole, shift, offset, size = grid[_HOLE], grid[_SHIFT], grid[_OFFSET], len(keys)
+    hole, shift, offset, size = grid.hole, grid.shift, grid.offset, len(keys)
     if max(keys[size - 1], -keys[0]) >= _SAFE_KEY:
         return False
     crowd = size // _CROWDED_IN + 4
@@ -188,11 +190,11 @@ def _place_edges(keys: Ints, by_quantile: bool, isolates_frequent: bool, edges: 
 
 
 @inline_kernel
-def _index_cells(edges: Ints, last_code: int, grid: Ints, first_codes: NDArray[np.uint8]) -> int:
+def _index_cells(edges: Ints, last_code: int, grid: Grid, first_codes: NDArray[np.uint8]) -> int:
     """Write each cell's least code. The result is the most codes that end in one cell."""
     last_cell, cell, n_in_cell, most_in_cell = len(first_codes) - 1, 0, 0, 1
     for code in range(1, last_code + 1):
-        reach = _cell_of(edges[code], grid[_HOLE], grid[_SHIFT], grid[_OFFSET], last_cell)
+        reach = _cell_of(edges[code], grid.hole, grid.shift, grid.offset, last_cell)
         n_in_cell = n_in_cell + 1 if reach < cell else 1
         most_in_cell = max(most_in_cell, n_in_cell)
         while cell <= (reach if code < last_code else last_cell):
@@ -203,7 +205,7 @@ def _index_cells(edges: Ints, last_code: int, grid: Ints, first_codes: NDArray[n
 
 @EntryPoint
 def code_rows(
-    sources: Ints, bins: Bins, found: Surprises, block: Ints, codes: Codes, start: int, end: int
+    sources: Ints, bins: Bins, found: Unsampled, block: Ints, codes: Codes, start: int, end: int
 ) -> None:
     """Write the codes of these rows, and add to `found`. `block` is (2, BLOCK_ROWS) scratch."""
     keys, cells, last_cell = block[0], block[1], bins.first_codes.shape[1] - 1
@@ -212,21 +214,21 @@ def code_rows(
         for column in range(len(sources)):
             coded = codes.by_column[column, first:]
             _read_keys(sources[column], first, keys[:size])
-            if bins.facts[KIND, column] != ORDERED:
-                most = 1 if bins.facts[KIND, column] == MANY_CATEGORIES else N_CODES
+            if bins.columns[column].kind != ORDERED:
+                most = 1 if bins.columns[column].kind == MANY_CATEGORIES else N_CODES
                 for at in range(size):
                     coded[at] = min(max(keys[at], -1) + 1, most)
                 continue
             grid, first_codes = bins.grids[column], bins.first_codes[column]
-            hole, shift, offset = grid[_HOLE], grid[_SHIFT] & 63, grid[_OFFSET]
+            hole, shift, offset = grid.hole, grid.shift & 63, grid.offset
             for at in range(size):
                 cells[at] = _cell_of(keys[at], hole, shift, offset, last_cell)
-            if grid[_FIRST_STEP] == 0:
+            if grid.first_step == 0:
                 for at in range(size):
                     code = wide(first_codes[unsigned(cells[at])]) * (keys[at] != MISSING)
                     coded[at] = code
                 continue
-            edges, step = bins.edges[column], grid[_FIRST_STEP]
+            edges, step = bins.edges[column], grid.first_step
             for at in range(size):
                 cells[at] = wide(first_codes[unsigned(cells[at])]) * (keys[at] != MISSING)
             while step:
@@ -234,7 +236,7 @@ def code_rows(
                     edge = edges[unsigned(min(cells[at] + step, N_CODES) - 1)]
                     coded[at] = cells[at] = cells[at] + step * (keys[at] > edge)
                 step >>= 1
-            if bins.facts[N_DISTINCT, column] < MOST_DISTINCT:
+            if bins.columns[column].n_distinct < MOST_DISTINCT:
                 _note_strays(keys[:size], cells, edges, found.mixed[column], found.strays[column])
         _transpose(codes, first, size)
 

@@ -1,32 +1,31 @@
 """Growing a tree whose first nodes are too large for one thread, or for one machine.
 
 Those nodes take the engine's steps one at a time, a level together, and get their counts by
-asking a `Source`. Smaller ones are handed over whole.
+asking `Shards`. Smaller ones are handed over whole.
 """
 
 from collections.abc import Callable, Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gainwood.engine import state as s
 from gainwood.engine import steps
-from gainwood.engine.assembly import assemble, graft
-from gainwood.engine.dataset import Dataset, Plan
+from gainwood.engine.assembly import assemble, join_subtrees
+from gainwood.engine.dataset import Dataset
+from gainwood.engine.plan import Plan
 from gainwood.engine.shards import (
-    NOTHING,
     AddUp,
     Count,
     Divide,
     Gather,
     OpenNode,
     Question,
-    ShareGaps,
-    Source,
-    ThreadSource,
+    Shards,
+    ShareMissing,
+    ThreadShards,
 )
-from gainwood.engine.state import Work, new_work, with_room
-from gainwood.engine.subtree import NO_PAIRS, Sketch, grow_subtree, one_step
+from gainwood.engine.state import ORDERED, Binned, Params, Work, new_work, with_room
+from gainwood.engine.subtree import NO_PAIRS, NOTHING, RawNodes, grow_subtree, one_step
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.threads import thread_map
 from gainwood.tree.tree import Nodes, Outcome
@@ -37,75 +36,103 @@ Asking = Generator[Question, Any, Any]
 _CELLS_WORTH_SHARING = 300_000
 
 
+class Searched(NamedTuple):
+    """What the split search leaves of a node."""
+
+    raw: RawNodes
+    work: Work
+    histogram: Ints
+
+    def split_by(self, column: int, binned: Binned, params: Params) -> tuple[RawNodes, Ints]:
+        """The node with a binned column's best split as its test, and each slot's branch."""
+        raw, work = self.raw.part(0, 1).copy(), self.work
+        raw.first.column, raw.first.n_listed, raw.first.outcome = column, 0, int(Outcome.SPLIT)
+        one_step(steps.SET_TEST, binned, params, work, raw, NOTHING, self.histogram)
+        if binned.columns[column].kind == ORDERED:
+            return raw, NOTHING
+        first, end = binned.columns["first_group"][column : column + 2]
+        slots = work.present[first : first + work.splits[column].n_present]
+        slots, branch_of = slots[slots > 0], work.branch_of[first:end]
+        return raw._replace(pairs=np.stack([slots - 1, branch_of[slots]], axis=1)), branch_of
+
+
 def grow(
     dataset: Dataset,
     plan: Plan,
     entries: Ints | None = None,
     n_threads: int = 1,
     progress: Progress | None = None,
+    depth: int = 0,
 ) -> Nodes:
-    """Grow a greedy tree on a table in memory, or on some `dataset.entries`, which it reorders."""
-    rules = plan.rules(dataset.tally, len(dataset.columns))
+    """Grow a greedy tree on a table in memory, or on some `dataset.entries`, which it reorders.
+
+    `depth` is that of its root in the tree that it will be grafted onto.
+    """
+    binned, params = dataset.binned, dataset.params(plan)
     if entries is None:
         entries = dataset.entries()
-    if n_threads == 1 or len(entries) // rules.stride * len(dataset.columns) < _CELLS_WORTH_SHARING:
-        sketch = grow_subtree(dataset.binned, rules, entries, 0, None, _meter(rules, progress))
+    if (
+        n_threads == 1
+        or len(entries) // params.stride * len(dataset.columns) < _CELLS_WORTH_SHARING
+    ):
+        raw = grow_subtree(binned, params, entries, depth, None, _meter(params, progress))
     else:
-        source = ThreadSource(dataset, rules, entries, n_threads)
+        shards = ThreadShards(binned, params, entries, n_threads)
         del entries  # So that their memory is freed once the subtrees have taken their own.
-        sketch = grow_shared(source, n_threads, progress)
-    return assemble(
-        sketch, dataset.tally, dataset.training.schema, dataset.columns, plan.learner == s.C45
-    )
+        raw = grow_shared(shards, n_threads, progress, depth)
+    schema = dataset.training.schema
+    return assemble(raw, dataset.scales, schema, dataset.columns, plan.exact_midpoints)
 
 
-def grow_shared(source: Source, n_threads: int, progress: Progress | None = None) -> Sketch:
-    """Grow a tree from any source of counts."""
-    top, on_done = _Top(source), _meter(source.rules, progress)
-    level = [OpenNode(0, top.records[0], None)]
+def grow_shared(
+    shards: Shards, n_threads: int, progress: Progress | None = None, depth: int = 0
+) -> RawNodes:
+    """Grow a tree on rows in any number of shards."""
+    top, on_done = _Top(shards), _meter(shards.params, progress)
+    top.nodes[0].first.depth = depth
+    level = [OpenNode(0, top.nodes[0], None)]
     small: list[OpenNode] = []
     while level:
         large: list[OpenNode] = []
         for node in level:
-            node.record[s.OUTCOME] = top.step(steps.WHY_STOP, node.record)
-            if node.record[s.OUTCOME] == Outcome.SPLIT:
-                (large if node.record[s.END] > source.most_entries_alone else small).append(node)
+            if top.goes_on(node.raw):
+                (large if node.raw.first.end > shards.most_entries_alone else small).append(node)
             else:
-                on_done(top.weight(node.record))
-        judged = ask_together(source, [judge(source, node) for node in large], n_threads)
+                on_done(top.weights(node.raw)[0])
+        searches = ask_together(shards, [search_node(shards, node) for node in large], n_threads)
         divisions = [
-            top.divide(node, work, histogram)
-            for node, (work, histogram) in zip(large, judged, strict=True)
-            if node.record[s.OUTCOME] == Outcome.SPLIT
+            top.divide(node.number, searched)
+            for node, searched in zip(large, searches, strict=True)
+            if node.raw.first.outcome == Outcome.SPLIT
         ]
-        level = [child for children in ask_together(source, divisions, 1) for child in children]
-    small.sort(key=lambda node: -node.record[s.END])
-    subtrees = dict(
-        zip((node.number for node in small), source.finish(small, on_done), strict=True)
-    )
-    return graft(Sketch(np.stack(top.records), np.concatenate(top.pairs)), subtrees)
+        level = [child for children in ask_together(shards, divisions, 1) for child in children]
+    small.sort(key=lambda node: -node.raw.first.end)
+    subtrees = zip((node.number for node in small), shards.finish(small, on_done), strict=True)
+    return join_subtrees(RawNodes.in_order(top.nodes), dict(subtrees))
 
 
-def judge(source: Source, node: OpenNode) -> Asking:
-    """Write a node's test into its record; the result is its scratch space and histogram."""
-    binned, rules, record = source.binned, source.rules, node.record
+def search_node(shards: Shards, node: OpenNode) -> Asking:
+    """Write a node's outcome and winning column into it; the result is a `Searched`."""
+    binned, params, raw = shards.binned, shards.params, node.raw
     histogram = (yield Count(node.number)) if node.histogram is None else node.histogram
-    work = new_work(binned, rules, 0)
-    one_step(steps.SURVEY, binned, rules, work, record, NOTHING, histogram)
-    # The source's rules allow longer runs as the level's other nodes finish.
-    while one_step(steps.NEXT_RUN, binned, source.rules, work, record, NOTHING, histogram):
-        run = work.ints[[s.RUN_COLUMN, s.RUN_LOW, s.RUN_HIGH]].tolist()
-        keys, entries = yield Gather(node.number, *run)
-        roomy = with_room(work, rules, len(keys))
+    work = new_work(binned, params, 0)
+    search = work.search[0]
+    one_step(steps.SCORE_COLUMNS, binned, params, work, raw, NOTHING, histogram)
+    # The shards' parameters allow longer runs as the level's other nodes finish.
+    while one_step(steps.NEXT_RUN, binned, shards.params, work, raw, NOTHING, histogram):
+        keys, entries = yield Gather(
+            node.number, search.run_column, search.run_low, search.run_high
+        )
+        roomy = with_room(work, params, len(keys))
         roomy.keys[: len(keys)], roomy.places[: len(keys)] = keys, np.arange(len(keys), dtype="i4")
-        work.ints[s.N_GATHERED] = len(keys)
-        one_step(steps.JUDGE_RUN, binned, rules, roomy, record, entries, histogram)
+        search.n_gathered = len(keys)
+        one_step(steps.SEARCH_RUN, binned, params, roomy, raw, entries, histogram)
         del keys, entries, roomy
-    one_step(steps.CHOOSE, binned, rules, work, record, NOTHING, histogram)
-    return work, histogram
+    one_step(steps.CHOOSE, binned, params, work, raw)
+    return Searched(raw, work, histogram)
 
 
-def ask_together(source: Source, askers: list[Asking], n_threads: int) -> list[Any]:
+def ask_together(shards: Shards, askers: list[Asking], n_threads: int) -> list[Any]:
     """Run the askers side by side, so that each round of questions is one pass over the rows."""
     results: list[Any] = [None] * len(askers)
 
@@ -120,64 +147,53 @@ def ask_together(source: Source, askers: list[Asking], n_threads: int) -> list[A
     while turns:
         asked = zip(turns, thread_map(resume, turns, n_threads), strict=True)
         questions = {turn[0]: question for turn, question in asked if question is not None}
-        answers = source.ask(list(questions.values())) if questions else []
+        answers = shards.ask(list(questions.values())) if questions else []
         turns = list(zip(questions, answers, strict=True))
     return results
 
 
-def listed_pairs(source: Source, work: Work, column: int) -> tuple[Ints, Ints]:
-    """A category column's (category, branch) pairs, and the branch of each of its slots."""
-    first, end = source.binned.facts[s.FIRST_GROUP, column : column + 2]
-    branch_of = work.groups[s.BRANCH_OF, first:end]
-    if first == end:
-        return NO_PAIRS, branch_of
-    slots = work.groups[s.PRESENT, first : first + work.cuts[column, s.N_PRESENT]]
-    slots = slots[slots > 0]
-    return np.stack([slots - 1, branch_of[slots]], axis=1), branch_of
-
-
 class _Top:
-    """The records of the nodes above the subtrees."""
+    """The nodes above the subtrees."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.records: list[Ints] = source.ask([AddUp(0)])
-        self.pairs, self.n_pairs = [NO_PAIRS], 0
-        self.work = new_work(source.binned, source.rules, 0)
+    def __init__(self, shards: Shards) -> None:
+        self.shards, self.work = shards, new_work(shards.binned, shards.params, 0)
+        self.nodes: list[RawNodes] = shards.ask([AddUp(0)])
 
-    def step(self, step: int, record: Ints) -> int:
-        source = self.source
-        return one_step(step, source.binned, source.rules, self.work, record, NOTHING, NOTHING)
+    def goes_on(self, raw: RawNodes) -> bool:
+        """Whether a node is to be searched. If not, its outcome now says why."""
+        shards = self.shards
+        raw.first.outcome = one_step(steps.WHY_STOP, shards.binned, shards.params, self.work, raw)
+        return raw.first.outcome == Outcome.SPLIT
 
-    def weight(self, record: Ints) -> int:
-        return int(record[s.STATS] if self.source.rules.regression else record[s.STATS :].sum())
+    def weights(self, raw: RawNodes) -> list[int]:
+        return raw.totals[:, : 1 if self.shards.params.regression else None].sum(axis=1).tolist()
 
-    def divide(self, node: OpenNode, work: Work, histogram: Ints) -> Asking:
-        """Divide a judged node; the result is its children."""
-        record, first = node.record, len(self.records)
-        pairs, branch_of = listed_pairs(self.source, work, record[s.COLUMN])
-        record[s.FIRST_CHILD], record[s.FIRST_LISTED] = first, self.n_pairs
-        self.pairs.append(pairs)
-        self.n_pairs += len(pairs)
-        self.records += [NOTHING] * record[s.N_CHILDREN]
-        record[s.LOW], record[s.HIGH], parts = yield Divide(node.number, record, branch_of)
-        children, has_gaps = parts[:-1], parts[-1, s.END] > 0
-        if has_gaps:
-            known = sum(map(self.weight, children))
-            shares = tuple(self.weight(child) / known for child in children)
-            children = yield ShareGaps(node.number, first, shares)
-        children[:, s.DEPTH] = record[s.DEPTH] + 1
-        self.records[first : first + len(children)] = children
-        histograms: list[Ints | None] = [None] * len(children)
-        if len(children) == 2 and not has_gaps:
-            small = int(children[1, s.END] < children[0, s.END])
-            if self.step(steps.WHY_STOP, children[1 - small]) == Outcome.SPLIT:
+    def divide(self, number: int, searched: Searched) -> Asking:
+        """Divide a searched node; the result is its children."""
+        shards, first = self.shards, len(self.nodes)
+        raw, branch_of = searched.split_by(searched.raw.first.column, shards.binned, shards.params)
+        node, n_children = raw.first, int(raw.first.n_children)
+        node.first_child, self.nodes[number] = first, raw
+        self.nodes += [raw] * n_children  # Keeps their numbers while other nodes are divided.
+        node.low, node.high, parts = yield Divide(number, raw._replace(pairs=NO_PAIRS), branch_of)
+        is_shared = parts.records[-1].end > 0
+        if is_shared:
+            *weights, _ = self.weights(parts)
+            known = sum(weights)
+            parts = yield ShareMissing(number, first, tuple(own / known for own in weights))
+        parts.records["depth"] = node.depth + 1
+        children = [parts.part(at, at + 1) for at in range(n_children)]
+        self.nodes[first : first + n_children] = children
+        histograms: list[Ints | None] = [None] * n_children
+        if n_children == 2 and not is_shared:
+            small, whole = int(children[1].first.end < children[0].first.end), searched.histogram
+            if self.goes_on(children[1 - small]):
                 histograms[small] = counted = yield Count(first + small)
-                histograms[1 - small] = np.subtract(histogram, counted, out=histogram)
+                histograms[1 - small] = np.subtract(whole, counted, out=whole)
         return [OpenNode(first + at, children[at], known) for at, known in enumerate(histograms)]
 
 
-def _meter(rules: s.Rules, progress: Progress | None) -> Callable[[int], None]:
+def _meter(params: Params, progress: Progress | None) -> Callable[[int], None]:
     """Turn reports of weight that has reached a leaf into the share of the work done."""
     done = 0
 
@@ -185,6 +201,6 @@ def _meter(rules: s.Rules, progress: Progress | None) -> Callable[[int], None]:
         nonlocal done
         done += weight
         if progress is not None:
-            progress(min(1.0, done / rules.table_weight))
+            progress(min(1.0, done / params.table_weight))
 
     return add

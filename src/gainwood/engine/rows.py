@@ -5,7 +5,7 @@ on their own part of a node.
 """
 
 from gainwood.engine import state as s
-from gainwood.engine.state import ROW_MASK, Binned, Rules, Work
+from gainwood.engine.state import ROW_MASK, Binned, Node, Params, Work
 from gainwood.runtime.jit import inline_kernel, kernel
 from gainwood.runtime.memory import (
     ADDRESS,
@@ -22,6 +22,7 @@ from gainwood.runtime.memory import (
     unsigned,
     wide,
 )
+from gainwood.runtime.records import Records
 from gainwood.tree.tree import Test
 
 CATEGORIES = int(Test.CATEGORIES)
@@ -32,111 +33,115 @@ _ROWS_THAT_STAY_CACHED = 2000
 
 
 @inline_kernel
-def _ticks_of(entries: Ints, at: int, rules: Rules) -> int:
+def _weight_of_entry(entries: Ints, at: int, params: Params) -> int:
     """The weight of the entry whose first word is `at`."""
-    return entries[unsigned(at + 1)] if rules.weighted else 1
+    return entries[unsigned(at + 1)] if params.weighted else 1
 
 
 @inline_kernel
-def _moments_of(entries: Ints, at: int, rules: Rules) -> tuple[int, int, int]:
+def _moments_of(entries: Ints, at: int, params: Params) -> tuple[int, int, int]:
     """A regression entry's bucket. The square is rounded up so that bounds stay bounds."""
-    ticks = _ticks_of(entries, at, rules)
-    target = entries[unsigned(at + rules.stride - 1)] / s.TARGET_TICKS
-    weighted = ticks * rules.sum_scale * target
-    return ticks, int(weighted), int(weighted * target) + 3
+    weight = _weight_of_entry(entries, at, params)
+    target = entries[unsigned(at + params.stride - 1)] / s.TARGET_UNIT
+    weighted = weight * params.sum_scale * target
+    return weight, int(weighted), int(weighted * target) + 3
 
 
 @inline_kernel
-def add_entry(table: Ints, bucket: int, entries: Ints, place: int, rules: Rules) -> None:
+def add_entry(table: Ints, bucket: int, entries: Ints, place: int, params: Params) -> None:
     """Add one entry to one bucket."""
-    at, first = place * rules.stride, bucket * rules.width
-    if rules.regression:
-        ticks, weighted, squared = _moments_of(entries, at, rules)
-        table[unsigned(first)] += ticks
+    at, first = place * params.stride, bucket * params.width
+    if params.regression:
+        weight, weighted, squared = _moments_of(entries, at, params)
+        table[unsigned(first)] += weight
         table[unsigned(first + 1)] += weighted
         table[unsigned(first + 2)] += squared
     else:
-        table[unsigned(first + (entries[unsigned(at)] >> s.CLASS_SHIFT))] += _ticks_of(
-            entries, at, rules
+        table[unsigned(first + (entries[unsigned(at)] >> s.CLASS_SHIFT))] += _weight_of_entry(
+            entries, at, params
         )
 
 
 @inline_kernel
-def _codes_of(binned: Binned, column: int, node: Ints) -> tuple[int, int]:
+def _codes_of(binned: Binned, column: int, node: Node) -> tuple[int, int]:
     """The address and stride of a column's codes. A small node's rows were just counted."""
     n_rows, n_columns = binned.codes.shape
-    if node[s.END] - node[s.START] <= _ROWS_THAT_STAY_CACHED:
+    if node.end - node.start <= _ROWS_THAT_STAY_CACHED:
         return address_of(binned.codes) + column, n_columns
     return address_of(binned.codes_by_column) + column * n_rows, 1
 
 
 @kernel
-def add_up(entries: Ints, node: Ints, rules: Rules) -> None:
-    """Write a node's totals, and the range of its targets, into its record."""
-    totals = node[s.STATS :]
-    for at in range(rules.width):
+def add_up(entries: Ints, node: Node, totals: Ints, params: Params) -> None:
+    """Write a node's totals, and note the range of its targets."""
+    for at in range(params.width):
         totals[at] = 0
     least, most = LARGEST_KEY, MISSING
-    for place in range(node[s.START], node[s.END]):
-        add_entry(totals, 0, entries, place, rules)
-        if rules.regression:
-            target = entries[unsigned((place + 1) * rules.stride - 1)]
+    for place in range(node.start, node.end):
+        add_entry(totals, 0, entries, place, params)
+        if params.regression:
+            target = entries[unsigned((place + 1) * params.stride - 1)]
             least, most = min(least, target), max(most, target)
-    node[s.LEAST_TARGET], node[s.MOST_TARGET] = least, most
+    node.least_target, node.most_target = least, most
 
 
 @kernel
 def count(
-    binned: Binned, rules: Rules, layout: Ints, entries: Ints, node: Ints, histogram: Ints
+    binned: Binned, params: Params, slots: Records, entries: Ints, node: Node, histogram: Ints
 ) -> None:
-    """Overwrite the slots that `layout` uses with the counts of a node's entries."""
-    codes, width, stride, end = binned.codes, rules.width, rules.stride, node[s.END]
+    """Overwrite the slots that are in use with the counts of a node's entries."""
+    codes, width, stride, end = binned.codes, params.width, params.stride, node.end
     n_columns = codes.shape[1]
-    shift, add = layout[s.SHIFT], layout[s.ADD]
     any_shift = 0
     for column in range(n_columns):
-        any_shift |= shift[column]
-        gaps = binned.facts[s.FIRST_SLOT, column]
-        for at in range(gaps * width, (gaps + 1) * width):
+        any_shift |= slots[column].shift
+        missing = binned.columns[column].first_slot
+        for at in range(missing * width, (missing + 1) * width):
             histogram[unsigned(at)] = 0
-        low, high = gaps + layout[s.LOW_SLOT, column], gaps + layout[s.HIGH_SLOT, column]
+        low, high = missing + slots[column].low, missing + slots[column].high
         for at in range(low * width, (high + 1) * width):
             histogram[unsigned(at)] = 0
     for first in range(0, n_columns, _COLUMNS_AT_ONCE):
         last = min(first + _COLUMNS_AT_ONCE, n_columns) - 1
         columns = range(unsigned(first), unsigned(last + 1))
-        for place in range(node[s.START], end):
+        for place in range(node.start, end):
             soon = entries[unsigned(min(place + _ROWS_AHEAD, end - 1) * stride)] & ROW_MASK
             prefetch(address_of(codes) + soon * n_columns + first)
             prefetch(address_of(codes) + soon * n_columns + last)
             entry = entries[unsigned(place * stride)]
             row = codes[unsigned(entry & ROW_MASK)]
-            if rules.regression:
-                ticks, weighted, squared = _moments_of(entries, place * stride, rules)
+            if params.regression:
+                weight, weighted, squared = _moments_of(entries, place * stride, params)
                 for tiled in columns:
-                    at = ((wide(row[tiled]) + add[tiled]) >> (shift[tiled] & 7)) * 3
-                    histogram[unsigned(at)] += ticks
+                    at = ((wide(row[tiled]) + slots[tiled].add) >> (slots[tiled].shift & 7)) * 3
+                    histogram[unsigned(at)] += weight
                     histogram[unsigned(at + 1)] += weighted
                     histogram[unsigned(at + 2)] += squared
                 continue
-            label, ticks = entry >> s.CLASS_SHIFT, _ticks_of(entries, place * stride, rules)
+            label, weight = (
+                entry >> s.CLASS_SHIFT,
+                _weight_of_entry(entries, place * stride, params),
+            )
             if any_shift:
                 for tiled in columns:
-                    slot = (wide(row[tiled]) + add[tiled]) >> (shift[tiled] & 7)
-                    histogram[unsigned(slot * width + label)] += ticks
+                    slot = (wide(row[tiled]) + slots[tiled].add) >> (slots[tiled].shift & 7)
+                    histogram[unsigned(slot * width + label)] += weight
             else:
                 for tiled in columns:
-                    histogram[unsigned((wide(row[tiled]) + add[tiled]) * width + label)] += ticks
+                    histogram[unsigned((wide(row[tiled]) + slots[tiled].add) * width + label)] += (
+                        weight
+                    )
 
 
 @kernel
-def gather(binned: Binned, rules: Rules, work: Work, entries: Ints, node: Ints) -> None:
+def gather(binned: Binned, params: Params, work: Work, entries: Ints, node: Node) -> None:
     """Fill `work.keys` and `work.places` with the node's cells in the current run of codes."""
-    column, low, high = work.ints[s.RUN_COLUMN], work.ints[s.RUN_LOW], work.ints[s.RUN_HIGH]
-    places, keys, stride = work.places, work.keys, rules.stride
+    search = work.search[0]
+    column, low, high = search.run_column, search.run_low, search.run_high
+    places, keys, stride = work.places, work.keys, params.stride
     codes, spacing = _codes_of(binned, column, node)
     n_found = 0
-    for place in range(node[s.START], node[s.END]):
+    for place in range(node.start, node.end):
         row = entries[unsigned(place * stride)] & ROW_MASK
         code = load_int8(codes + row * spacing) & 255
         places[unsigned(n_found)] = place
@@ -151,19 +156,19 @@ def gather(binned: Binned, rules: Rules, work: Work, entries: Ints, node: Ints) 
         if at >= _ROWS_AHEAD:
             ready = unsigned(at - _ROWS_AHEAD)
             keys[ready] = read_key(keys[ready], cell_format, recode)
-    work.ints[s.N_GATHERED] = n_found
+    search.n_gathered = n_found
 
 
 @kernel
-def divide(binned: Binned, rules: Rules, work: Work, entries: Ints, node: Ints) -> None:
+def divide(binned: Binned, params: Params, work: Work, entries: Ints, node: Node) -> None:
     """Sort a node's entries by the branch that its test gives them, keeping their order.
 
-    `work.sizes[branch]` becomes the place where each branch ends. Gaps that have no branch
-    (C4.5's) come last, from `node[GAPS_START]` on.
+    `work.sizes[branch]` becomes the place where each branch ends. Missing values that have no
+    branch come last, from `node.shared_start` on.
     """
-    last_branch = _find_branches(binned, rules, work, entries, node)
-    start, n_entries, n_branches = node[s.START], node[s.END] - node[s.START], node[s.N_CHILDREN]
-    branches, ends, spare, stride = work.places, work.sizes, work.spare, rules.stride
+    last_branch = _find_branches(binned, params, work, entries, node)
+    start, n_entries, n_branches = node.start, node.end - node.start, node.n_children
+    branches, ends, spare, stride = work.places, work.sizes, work.spare, params.stride
     own = entries[start * stride :]
     n_kept = 0
     if n_branches == 2 and last_branch <= 1:
@@ -193,26 +198,26 @@ def divide(binned: Binned, rules: Rules, work: Work, entries: Ints, node: Ints) 
         rest[at] = spare[at]
     for branch in range(n_branches):
         ends[branch] += start
-    node[s.GAPS_START] = ends[n_branches - 1]
+    node.shared_start = ends[n_branches - 1]
 
 
 @kernel
-def _find_branches(binned: Binned, rules: Rules, work: Work, entries: Ints, node: Ints) -> int:
+def _find_branches(binned: Binned, params: Params, work: Work, entries: Ints, node: Node) -> int:
     """Write each entry's branch to `work.places`, and the keys next to the cut to the record.
 
     The result is 0 or 1 only if every branch is.
     """
-    column, cut, stride = node[s.COLUMN], node[s.CUT], rules.stride
-    branches, own = work.places, entries[node[s.START] * stride :]
+    column, cut, stride = node.column, node.cut, params.stride
+    branches, own = work.places, entries[node.start * stride :]
     codes, spacing = _codes_of(binned, column, node)
-    n_entries = node[s.END] - node[s.START]
+    n_entries = node.end - node.start
     source = binned.sources[column]
     address, step = source[ADDRESS], source[STRIDE]
     cell_format, recode = source[FORMAT], source[RECODE]
     every_branch = 0
-    if node[s.TEST] == CATEGORIES:
-        branch_of = work.groups[s.BRANCH_OF, binned.facts[s.FIRST_GROUP, column] :]
-        is_coded = binned.facts[s.KIND, column] == s.FEW_CATEGORIES
+    if node.test == CATEGORIES:
+        branch_of = work.branch_of[binned.columns[column].first_group :]
+        is_coded = binned.columns[column].kind == s.FEW_CATEGORIES
         for at in range(n_entries):
             row = own[unsigned(at * stride)] & ROW_MASK
             if is_coded:
@@ -222,7 +227,7 @@ def _find_branches(binned: Binned, rules: Rules, work: Work, entries: Ints, node
             branches[at] = branch = branch_of[unsigned(slot)]
             every_branch |= branch
         return every_branch
-    gap_branch = node[s.MISSING_BRANCH] if node[s.MISSING_BRANCH] >= 0 else node[s.N_CHILDREN]
+    missing_branch = node.missing_branch if node.missing_branch >= 0 else node.n_children
     edges, values_before = binned.edges[column], binned.values_before[column]
     cut_code = code_of(cut, edges)
     if values_before[cut_code + 1] - values_before[cut_code] <= 1 and edges[cut_code] > cut:
@@ -233,7 +238,7 @@ def _find_branches(binned: Binned, rules: Rules, work: Work, entries: Ints, node
         n_near, near = 0, work.keys
         for at in range(unsigned(first), unsigned(min(first + _ROWS_AT_ONCE, n_entries))):
             code = load_int8(codes + (own[at * unsigned(stride)] & ROW_MASK) * spacing) & 255
-            branches[at] = branch = wide(code > cut_code) + gap_branch * (code == 0)
+            branches[at] = branch = wide(code > cut_code) + missing_branch * (code == 0)
             every_branch |= branch
             near[unsigned(n_near)] = at
             n_near += unsigned(code - low_code) <= unsigned(high_code - low_code)
@@ -254,7 +259,7 @@ def _find_branches(binned: Binned, rules: Rules, work: Work, entries: Ints, node
                     low, low_code = key, code + 1 - is_mixed
         if low_code > high_code:
             low_code = high_code = s.N_CODES
-    node[s.LOW], node[s.HIGH] = low, high
+    node.low, node.high = low, high
     return every_branch
 
 
@@ -269,16 +274,16 @@ def code_of(key: int, edges: Ints) -> int:
 
 
 @kernel
-def share_gaps(
-    entries: Ints, child: Ints, gaps_start: int, gaps_end: int, share: float, top: int
+def share_missing(
+    entries: Ints, child: Node, shared_start: int, shared_end: int, share: float, top: int
 ) -> None:
-    """Rebuild a C4.5 child from `top` on: its own entries, then its share of each gap's weight."""
-    n_own = child[s.END] - child[s.START]
+    """Rebuild a child from `top` on: its own entries, then its share of each shared one."""
+    n_own = child.end - child.start
     for word in range(2 * n_own):
-        entries[2 * top + word] = entries[2 * child[s.START] + word]
+        entries[2 * top + word] = entries[2 * child.start + word]
     end = top + n_own
-    for place in range(gaps_start, gaps_end):
-        ticks = int(entries[2 * place + 1] * share + 0.5)
-        entries[2 * end], entries[2 * end + 1] = entries[2 * place], ticks
-        end += ticks > 0
-    child[s.START], child[s.END], child[s.TOP] = top, end, end
+    for place in range(shared_start, shared_end):
+        weight = int(entries[2 * place + 1] * share + 0.5)
+        entries[2 * end], entries[2 * end + 1] = entries[2 * place], weight
+        end += weight > 0
+    child.start, child.end, child.top = top, end, end

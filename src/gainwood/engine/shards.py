@@ -10,38 +10,35 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from gainwood.engine import state as s
 from gainwood.engine import steps
-from gainwood.engine.dataset import Dataset
-from gainwood.engine.state import Binned, Rules, histogram_size, new_work
-from gainwood.engine.subtree import Sketch, grow_subtree, new_record, one_step
+from gainwood.engine.state import Binned, Node, Params, histogram_size, new_work
+from gainwood.engine.subtree import NOTHING, RawNodes, grow_subtree, one_step
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.threads import row_ranges, thread_map
 
-NOTHING = np.empty(0, np.int64)
 _SUBTREES_PER_THREAD = 2
 
 
 class Shard:
     """Some rows, and which of them each open node holds."""
 
-    def __init__(self, binned: Binned, rules: Rules, entries: Ints) -> None:
-        self.binned, self.rules = binned, rules
+    def __init__(self, binned: Binned, params: Params, entries: Ints) -> None:
+        self.binned, self.params = binned, params
         self.entries_of = {0: entries}
-        self.work = new_work(binned, rules, len(entries) // rules.stride)
+        self.work = new_work(binned, params, len(entries) // params.stride)
 
-    def step(self, step: int, entries: Ints, node: Ints, histogram: Ints = NOTHING) -> None:
-        one_step(step, self.binned, self.rules, self.work, node, entries, histogram)
-
-    def record_for(self, entries: Ints, like: Ints | None = None) -> Ints:
-        node = new_record(self.rules) if like is None else like.copy()
-        node[s.START], node[s.END] = 0, len(entries) // self.rules.stride
+    def step(
+        self, step: int, entries: Ints, node: RawNodes | None = None, histogram: Ints = NOTHING
+    ) -> RawNodes:
+        """Take a step for a node that holds just these entries, and give that node."""
+        node = RawNodes.blank(self.params.width) if node is None else node
+        node.first.start, node.first.end = 0, len(entries) // self.params.stride
+        one_step(step, self.binned, self.params, self.work, node, entries, histogram)
         return node
 
-    def add_up(self, entries: Ints) -> Ints:
-        node = self.record_for(entries)
-        self.step(steps.ADD_UP, entries, node)
-        return node
+    def add_up(self, parts: Sequence[Ints]) -> RawNodes:
+        """A node for each part, with its totals and, as `end`, its number of entries."""
+        return RawNodes.joined(self.step(steps.ADD_UP, entries) for entries in parts)
 
 
 class Question(Protocol):
@@ -50,24 +47,30 @@ class Question(Protocol):
     def merge(self, answers: Sequence[Any]) -> Any: ...
 
 
-def _merge_totals(records: Sequence[Ints]) -> Ints:
-    stacked = np.stack(records)
-    merged: Ints = stacked.sum(axis=0)
-    merged[..., s.LEAST_TARGET] = stacked[..., s.LEAST_TARGET].min(axis=0)
-    merged[..., s.MOST_TARGET] = stacked[..., s.MOST_TARGET].max(axis=0)
+def _merge_totals(answers: Sequence[RawNodes]) -> RawNodes:
+    merged = answers[0].copy()
+    records, totals, _ = merged
+    for other in answers[1:]:
+        totals += other.totals
+        for name, merge in (
+            ("end", np.add),
+            ("least_target", np.minimum),
+            ("most_target", np.maximum),
+        ):
+            merge(records[name], other.records[name], out=records[name])
     return merged
 
 
 @dataclass(frozen=True)
 class AddUp:
-    """A node's record, with its totals and, as END, its number of entries."""
+    """A node with its totals."""
 
     node: int
 
-    def answer(self, shard: Shard) -> Ints:
-        return shard.add_up(shard.entries_of[self.node])
+    def answer(self, shard: Shard) -> RawNodes:
+        return shard.add_up([shard.entries_of[self.node]])
 
-    def merge(self, answers: Sequence[Ints]) -> Ints:
+    def merge(self, answers: Sequence[RawNodes]) -> RawNodes:
         return _merge_totals(answers)
 
 
@@ -79,8 +82,8 @@ class Count:
 
     def answer(self, shard: Shard) -> Ints:
         entries = shard.entries_of[self.node]
-        histogram = np.zeros(histogram_size(shard.binned, shard.rules), np.int64)
-        shard.step(steps.COUNT, entries, shard.record_for(entries), histogram)
+        histogram = np.zeros(histogram_size(shard.binned, shard.params), np.int64)
+        shard.step(steps.COUNT, entries, None, histogram)
         return histogram
 
     def merge(self, answers: Sequence[Ints]) -> Ints:
@@ -98,10 +101,11 @@ class Gather:
 
     def answer(self, shard: Shard) -> tuple[Ints, Ints]:
         entries, work = shard.entries_of[self.node], shard.work
-        work.ints[[s.RUN_COLUMN, s.RUN_LOW, s.RUN_HIGH]] = self.column, self.low, self.high
-        shard.step(steps.GATHER, entries, shard.record_for(entries))
-        n_found = work.ints[s.N_GATHERED]
-        found = entries.reshape(-1, shard.rules.stride).take(work.places[:n_found], axis=0)
+        search = work.search[0]
+        search.run_column, search.run_low, search.run_high = self.column, self.low, self.high
+        shard.step(steps.GATHER, entries)
+        n_found = search.n_gathered
+        found = entries.reshape(-1, shard.params.stride).take(work.places[:n_found], axis=0)
         return work.keys[:n_found].copy(), found.reshape(-1)
 
     def merge(self, answers: Sequence[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
@@ -113,57 +117,61 @@ class Gather:
 class Divide:
     """Send a node's rows to its children, reordering its entries in place.
 
-    The answer is the keys on either side of the cut, and a record for each child and then for
-    the gaps that no branch takes. Those stay with the node until `ShareGaps`.
+    The answer is the keys on either side of the cut, and a node for each child and then for the
+    missing values that no branch takes. Those stay with the parent until `ShareMissing`.
     """
 
     node: int
-    record: Ints
+    raw: RawNodes
     branch_of: Ints
     """For a category test, each slot's branch."""
     is_trial: bool = False
     """Only report: the node keeps its rows."""
 
-    def answer(self, shard: Shard) -> tuple[int, int, Ints]:
-        entries, work = shard.entries_of[self.node], shard.work
-        entries = entries.copy() if self.is_trial else entries
-        node = shard.record_for(entries, like=self.record)
-        first = shard.binned.facts[s.FIRST_GROUP, node[s.COLUMN]]
-        work.groups[s.BRANCH_OF, first : first + len(self.branch_of)] = self.branch_of
-        shard.step(steps.DIVIDE, entries, node)
-        parts = np.split(entries, work.sizes[: node[s.N_CHILDREN]] * shard.rules.stride)
-        if not self.is_trial:
-            shard.entries_of.update(enumerate(parts[:-1], start=int(node[s.FIRST_CHILD])))
-            shard.entries_of[self.node] = parts[-1]
-        return node[s.LOW], node[s.HIGH], np.stack([shard.add_up(part) for part in parts])
+    def parts(self, shard: Shard, entries: Ints) -> tuple[Node, list[Ints]]:
+        """The divided node, and the entries of each branch and then those of none."""
+        first = shard.binned.columns[self.raw.first.column].first_group
+        shard.work.branch_of[first : first + len(self.branch_of)] = self.branch_of
+        node = shard.step(steps.DIVIDE, entries, self.raw.copy()).first
+        return node, np.split(entries, shard.work.sizes[: node.n_children] * shard.params.stride)
 
-    def merge(self, answers: Sequence[tuple[int, int, Ints]]) -> tuple[int, int, Ints]:
-        lows, highs, records = zip(*answers, strict=True)
-        return max(lows), min(highs), _merge_totals(records)
+    def answer(self, shard: Shard) -> tuple[int, int, RawNodes]:
+        entries = shard.entries_of[self.node]
+        node, parts = self.parts(shard, entries.copy() if self.is_trial else entries)
+        if not self.is_trial:
+            shard.entries_of.update(enumerate(parts[:-1], start=int(node.first_child)))
+            shard.entries_of[self.node] = parts[-1]
+        return node.low, node.high, shard.add_up(parts)
+
+    def merge(self, answers: Sequence[tuple[int, int, RawNodes]]) -> tuple[int, int, RawNodes]:
+        lows, highs, parts = zip(*answers, strict=True)
+        return max(lows), min(highs), _merge_totals(parts)
 
 
 @dataclass(frozen=True)
-class ShareGaps:
-    """Give each child of a C4.5 node its share of the gaps; the answer is their new records."""
+class ShareMissing:
+    """Give each child its share of the entries that took no branch; the answer is the children."""
 
     node: int
     first_child: int
     shares: tuple[float, ...]
 
-    def answer(self, shard: Shard) -> Ints:
-        gaps, records = shard.entries_of.pop(self.node), []
+    def answer(self, shard: Shard) -> RawNodes:
+        shared, parts = shard.entries_of.pop(self.node), []
         for child, share in enumerate(self.shares, start=self.first_child):
             own = shard.entries_of[child]
-            room = np.concatenate([own, gaps, own, gaps])
-            node = shard.record_for(own)
-            node[s.GAPS_START], node[s.TOP] = len(own) // 2, len(room) // 4
-            shard.work.rates[0] = share
-            shard.step(steps.SHARE_GAPS, room, node)
-            shard.entries_of[child] = room[2 * node[s.START] : 2 * node[s.END]].copy()
-            records.append(shard.add_up(shard.entries_of[child]))
-        return np.stack(records)
+            room, raw = (
+                np.concatenate([own, shared, own, shared]),
+                RawNodes.blank(shard.params.width),
+            )
+            node, shard.work.rates[0] = raw.first, share
+            node.end, node.shared_start, node.top = len(own) // 2, len(own) // 2, len(room) // 4
+            one_step(steps.SHARE_MISSING, shard.binned, shard.params, shard.work, raw, room)
+            parts.append(room[2 * node.start : 2 * node.end].copy())
+            shard.entries_of[child] = parts[-1]
+        return shard.add_up(parts)
 
-    def merge(self, answers: Sequence[Ints]) -> Ints:
+    def merge(self, answers: Sequence[RawNodes]) -> RawNodes:
         return _merge_totals(answers)
 
 
@@ -171,35 +179,35 @@ class OpenNode(NamedTuple):
     """A node that is still to be grown."""
 
     number: int
-    record: Ints
+    raw: RawNodes
     histogram: Ints | None
 
 
-class Source(Protocol):
-    """Where counts come from."""
+class Shards(Protocol):
+    """All the shards of a table."""
 
     binned: Binned
-    """The facts about the columns; its codes may be empty."""
-    rules: Rules
+    """It describes the columns; its codes may be empty."""
+    params: Params
     most_entries_alone: int
     """A node of up to this many entries is finished by one thread."""
 
     def ask(self, questions: Sequence[Question]) -> list[Any]:
         """Put the questions to every shard, in order, and give the merged answers."""
 
-    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[Sketch]:
+    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[RawNodes]:
         """Grow each node's subtree, reporting weight that has reached its leaves."""
 
 
-class ThreadSource:
+class ThreadShards:
     """A table in memory, a shard for each thread."""
 
-    def __init__(self, dataset: Dataset, rules: Rules, entries: Ints, n_threads: int) -> None:
-        self.binned, self.rules, self.n_threads = dataset.binned, rules, n_threads
-        n_entries = len(entries) // rules.stride
+    def __init__(self, binned: Binned, params: Params, entries: Ints, n_threads: int) -> None:
+        self.binned, self.params, self.n_threads = binned, params, n_threads
+        n_entries = len(entries) // params.stride
         self.most_entries_alone = n_entries // (_SUBTREES_PER_THREAD * n_threads)
         self.shards = [
-            Shard(self.binned, rules, entries[start * rules.stride : end * rules.stride])
+            Shard(self.binned, params, entries[start * params.stride : end * params.stride])
             for start, end in row_ranges(n_entries, n_threads)
         ]
 
@@ -210,13 +218,13 @@ class ThreadSource:
         by_question = zip(*thread_map(answer_all, self.shards, self.n_threads), strict=True)
         return [q.merge(answers) for q, answers in zip(questions, by_question, strict=True)]
 
-    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[Sketch]:
+    def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[RawNodes]:
         parts = [shard.entries_of for shard in self.shards]
         self.shards = []  # Frees their scratch space.
 
-        def grow(node: OpenNode) -> Sketch:
+        def grow(node: OpenNode) -> RawNodes:
             entries = np.concatenate([part.pop(node.number) for part in parts])
-            depth = int(node.record[s.DEPTH])
-            return grow_subtree(self.binned, self.rules, entries, depth, node.histogram, on_done)
+            depth = int(node.raw.first.depth)
+            return grow_subtree(self.binned, self.params, entries, depth, node.histogram, on_done)
 
         return thread_map(grow, nodes, self.n_threads)

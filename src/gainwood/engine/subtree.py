@@ -1,98 +1,137 @@
 """Growing a whole subtree on one thread."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gainwood.engine import state as s
 from gainwood.engine import steps
-from gainwood.engine.state import Binned, Rules, Work, histogram_size, new_work
-from gainwood.engine.steps import Growth, take_step
+from gainwood.engine.state import Binned, Node, Params, Work, histogram_size, new_work
+from gainwood.engine.steps import Cursor, Growth, take_step
 from gainwood.runtime.memory import Ints
+from gainwood.runtime.records import Records
 from gainwood.runtime.threads import stop_if_cancelled
 
 _MOST_HISTOGRAM_WORDS = 2**25
-_MOST_RECORDS_AT_FIRST = 8192
+_MOST_NODES_AT_FIRST = 8192
 NO_PAIRS = np.empty((0, 2), np.int64)
-_NO_CURSOR = np.empty(0, np.int64)
+NOTHING = np.empty(0, np.int64)
+_NO_CURSOR = Cursor.zeros(0)
 
 
-class Sketch(NamedTuple):
-    """A grown subtree as the kernels left it: a record a node, the root first."""
+class RawNodes(NamedTuple):
+    """Nodes as the kernels hold them. In a tree, the root is first."""
 
-    records: Ints
-    pairs: Ints
+    records: Records
+    totals: Ints
+    pairs: Ints = NO_PAIRS
+    """(category, branch) for each category that a test lists."""
 
+    @classmethod
+    def blank(cls, width: int) -> "RawNodes":
+        return cls(Node.zeros(1), np.zeros((1, width), np.int64))
 
-def new_record(rules: Rules) -> Ints:
-    return np.zeros(s.STATS + rules.width, np.int64)
+    @classmethod
+    def joined(cls, parts: Iterable["RawNodes"]) -> "RawNodes":
+        """The parts end to end. Links between nodes are left as they are."""
+        records, totals, pairs = zip(*parts, strict=True)
+        # As bytes, since NumPy would compare every part's dtype field by field.
+        joined = np.frombuffer(
+            bytearray().join(part.view(np.uint8).data for part in records), Node.DTYPE
+        )
+        return cls(joined, np.concatenate(totals), np.concatenate(pairs))
+
+    @classmethod
+    def in_order(cls, nodes: Iterable["RawNodes"]) -> "RawNodes":
+        """Join nodes that each bring their own pairs, and say where those now begin."""
+        joined = cls.joined(nodes)
+        n_listed = joined.records["n_listed"]
+        joined.records["first_listed"] = n_listed.cumsum() - n_listed
+        return joined
+
+    @property
+    def first(self) -> Node:
+        return self.records[0]
+
+    def part(self, start: int, end: int) -> "RawNodes":
+        """A view of some nodes, without their categories."""
+        return RawNodes(self.records[start:end], self.totals[start:end])
+
+    def copy(self) -> "RawNodes":
+        return RawNodes.joined([self])
 
 
 def one_step(
-    step: int, binned: Binned, rules: Rules, work: Work, node: Ints, entries: Ints, histogram: Ints
+    step: int,
+    binned: Binned,
+    params: Params,
+    work: Work,
+    node: RawNodes,
+    entries: Ints = NOTHING,
+    histogram: Ints = NOTHING,
 ) -> int:
     """Take a single step for one node."""
-    growth = Growth(entries, node[None], NO_PAIRS, histogram[None], _NO_CURSOR)
+    growth = Growth(entries, node.records, node.totals, NO_PAIRS, histogram[None], _NO_CURSOR)
     cells = (len(entries) + len(histogram)) * (1 + (step == steps.COUNT) * binned.codes.shape[1])
-    return take_step.sized(cells // 8)(step, binned, rules, work, growth)
+    return take_step.sized(cells // 8)(step, binned, params, work, growth)
 
 
-def new_growth(binned: Binned, rules: Rules, work: Work, entries: Ints, depth: int) -> Growth:
+def new_growth(binned: Binned, params: Params, work: Work, entries: Ints, depth: int) -> Growth:
     """A root that holds `entries`, with room to divide it at least once."""
-    n_entries, size = len(entries) // rules.stride, histogram_size(binned, rules)
+    n_entries, size = len(entries) // params.stride, histogram_size(binned, params)
     n_histograms = (n_entries // steps.DENSE_ROWS_PER_CLASS).bit_length()
     n_histograms = 1 + min(n_histograms, _MOST_HISTOGRAM_WORDS // (size + 1))
-    n_records = 2 * min(len(work.sizes), len(work.keys)) + min(
-        n_entries // 8, _MOST_RECORDS_AT_FIRST
-    )
+    n_nodes = 2 * min(len(work.sizes), len(work.keys)) + min(n_entries // 8, _MOST_NODES_AT_FIRST)
     growth = Growth(
         entries=entries,
-        records=np.empty((n_records, s.STATS + rules.width), np.int64),
+        nodes=Node.zeros(n_nodes),
+        totals=np.empty((n_nodes, params.width), np.int64),
         pairs=np.empty((4 * len(work.sizes), 2), np.int64),
         histograms=np.empty((n_histograms, size), np.int64),
-        cursor=np.zeros(steps.N_CURSOR_FIELDS, np.int64),
+        cursor=Cursor.zeros(1),
     )
-    root = growth.records[0]
-    root[:], growth.cursor[steps.N_RECORDS] = 0, 1
-    root[s.DEPTH], root[s.END], root[s.TOP], root[s.NEXT] = depth, n_entries, n_entries, -1
+    root = growth.nodes[0]
+    root.depth, root.end, root.top, root.next = depth, n_entries, n_entries, -1
+    growth.cursor[0].n_nodes = 1
     return growth
 
 
 def grow_subtree(
     binned: Binned,
-    rules: Rules,
+    params: Params,
     entries: Ints,
     depth: int = 0,
     histogram: Ints | None = None,
     on_weight_done: Callable[[int], None] | None = None,
-) -> Sketch:
+) -> RawNodes:
     """Grow from `entries`, which it reorders. `histogram` is their full count, if known."""
-    n_entries = len(entries) // rules.stride
-    work = new_work(binned, rules, n_entries)
-    growth = new_growth(binned, rules, work, entries, depth)
+    n_entries = len(entries) // params.stride
+    work = new_work(binned, params, n_entries)
+    growth = new_growth(binned, params, work, entries, depth)
+    cursor = growth.cursor[0]
     if histogram is not None:
-        growth.histograms[0], growth.records[0, s.COUNTED] = histogram, 1
+        growth.histograms[0], growth.nodes[0].is_counted = histogram, 1
     run = take_step.sized(n_entries * (binned.codes.shape[1] + 1) * n_entries.bit_length())
-    run(steps.ADD_UP, binned, rules, work, growth)
+    run(steps.ADD_UP, binned, params, work, growth)
     while True:
-        status = run(steps.GROW, binned, rules, work, growth)
+        status = run(steps.GROW, binned, params, work, growth)
         if on_weight_done is not None:
-            on_weight_done(int(growth.cursor[steps.WEIGHT_DONE]))
-            growth.cursor[steps.WEIGHT_DONE] = 0
+            on_weight_done(int(cursor.weight_done))
+            cursor.weight_done = 0
         if status == steps.FINISHED:
-            n_records, n_pairs = growth.cursor[steps.N_RECORDS], growth.cursor[steps.N_PAIRS]
-            return Sketch(growth.records[:n_records], growth.pairs[:n_pairs])
+            used = slice(cursor.n_nodes)
+            return RawNodes(growth.nodes[used], growth.totals[used], growth.pairs[: cursor.n_pairs])
         stop_if_cancelled()
-        if status == steps.NEEDS_RECORDS:
-            growth = growth._replace(records=_doubled(growth.records))
+        if status == steps.NEEDS_NODES:
+            growth = growth._replace(nodes=_doubled(growth.nodes), totals=_doubled(growth.totals))
         elif status == steps.NEEDS_PAIRS:
             growth = growth._replace(pairs=_doubled(growth.pairs))
         elif status == steps.NEEDS_ENTRIES:
             growth = growth._replace(entries=_doubled(growth.entries))
 
 
-def _doubled(array: Ints) -> Ints:
-    larger = np.empty((2 * len(array), *array.shape[1:]), np.int64)
-    larger[: len(array)] = array
+def _doubled(array: NDArray[Any]) -> NDArray[Any]:
+    larger = np.zeros((2 * len(array), *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.int64)[:] = array.view(np.int64)
     return larger

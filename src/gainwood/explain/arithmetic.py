@@ -6,11 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gainwood.engine.candidates import Candidate, Referee
-from gainwood.engine.criteria import TIE_BITS
-from gainwood.engine.dataset import Plan
+from gainwood.criteria.base import TIE_BITS
+from gainwood.engine.candidates import Candidate, SplitFinder
+from gainwood.engine.fixed_point import scales_of
 from gainwood.engine.information import entropy_bits, remainder_bits
-from gainwood.engine.tally import tally_of
+from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
 from gainwood.explain.membership import keys_at, rows_by_node, weights_at
 from gainwood.explain.splits import Branches, Split, most_telling
@@ -145,29 +145,29 @@ class _Judge:
         self.minor_weight = minor_share * tree.nodes.weight[0]
         settings = tree.settings
         is_default = settings.algorithm == "auto"
-        self.plan = greedy_plan(settings, tally_of(training)) if is_default else Plan.of(settings)
-        self.referee = Referee(training, self.plan)
+        self.plan = greedy_plan(settings, scales_of(training)) if is_default else Plan.of(settings)
+        self.finder = SplitFinder(training, self.plan)
         self.sorted_keys: dict[int, Ints] = {}
 
     @cached_property
-    def weighed_referee(self) -> Referee | None:
-        """The referee of the rows as costs and class weights make the learner see them."""
+    def weighed_finder(self) -> SplitFinder | None:
+        """The finder of the rows as costs and class weights make the learner see them."""
         settings = self.tree.settings
         if not settings.has_costs:
             return None
-        return Referee(weigh_classes(RowsInMemory(self.training), settings).training, self.plan)
+        return SplitFinder(weigh_classes(RowsInMemory(self.training), settings).training, self.plan)
 
     def at(self, node: int, rows: Ints, fractions: Floats | None) -> Working:
-        tree, judgement = self.tree, self.referee.judge(rows, fractions)
-        counts, column = judgement.counts, int(tree.nodes.column[node])
+        tree, search = self.tree, self.finder.search(rows, fractions)
+        counts, column = search.counts, int(tree.nodes.column[node])
         impurity = _impurity(tree, node, counts)
-        splits = {each.column: self._rival(each) for each in judgement.candidates if each}
-        winner = judgement.winner if self.weighed_referee is None else None
+        splits = {each.column: self._rival(each) for each in search.candidates if each}
+        winner = search.winner if self.weighed_finder is None else None
         is_minor = bool(tree.nodes.weight[node] < self.minor_weight)
         if not is_minor:
             named = [splits[at] for at in (column, winner) if at is not None and at in splits]
             wanted = set(most_telling([*splits.values()], *named)[: self.most])
-            judgement.trials.stumps(at for at, split in splits.items() if split in wanted)
+            search.trials.stumps(at for at, split in splits.items() if split in wanted)
 
         taken = None
         if tree.nodes.n_children[node]:
@@ -190,21 +190,21 @@ class _Judge:
             splits=[*splits.values()],
             winner=None if winner is None else splits[winner],
             taken=taken,
-            average_gain=judgement.average_gain,
+            average_gain=search.average_gain,
             tie=TIE_BITS * impurity if tree.is_regression else TIE_BITS,
             is_minor=is_minor,
         )
         return self._with_weighed_winner(working)
 
     def _with_weighed_winner(self, working: Working) -> Working:
-        if self.weighed_referee is None or working.taken is None:
+        if self.weighed_finder is None or working.taken is None:
             return working
-        judgement = self.weighed_referee.judge(working.rows)
-        best = None if judgement.winner is None else judgement.candidates[judgement.winner]
+        search = self.weighed_finder.search(working.rows)
+        best = None if search.winner is None else search.candidates[search.winner]
         if best is None:
             return working
         winner = self._rival(best)
-        scale = judgement.counts / np.where(working.counts > 0, working.counts, 1)
+        scale = search.counts / np.where(working.counts > 0, working.counts, 1)
         is_taken = best.column == self.tree.nodes.column[working.node]
         is_taken = is_taken and _divide_alike(working.taken, winner, scale)
         return replace(working, weighed_winner=winner, is_weighed_winner=is_taken)

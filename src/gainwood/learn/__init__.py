@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from gainwood.engine.fixed_point import scales_over
 from gainwood.engine.grower import Progress
-from gainwood.engine.tally import tally_over
 from gainwood.learn.rows import Rows, RowsInMemory
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Settings, check_positive, check_settings
@@ -43,13 +43,15 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
     check_settings(settings)
     check_positive(settings.positive, rows.schema.classes)
     if settings.leaf_rows < 1:  # A share of all rows; the model records the number.
-        n_rows = tally_over(rows.combine, len(rows.schema.classes)).rows
+        n_rows = scales_over(rows.combine, len(rows.schema.classes)).rows
         least = math.ceil(round(settings.leaf_rows * n_rows, 6))
         settings = replace(settings, min_samples_leaf=max(least, 1))
     if settings.algorithm == "id3":
         from gainwood.learn.id3 import learn
     elif settings.algorithm == "c45":
         from gainwood.learn.c45 import learn
+    elif settings.algorithm == "cart":
+        from gainwood.learn.cart import learn
     else:
         from gainwood.learn.default import learn
     return learn(rows, settings, progress)

@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from gainwood.engine.criteria import TIE_BITS
+from gainwood.criteria.base import TIE_BITS
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.schema import Schema

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
-from gainwood.engine.dataset import Dataset, Plan, prepare
+from gainwood.engine.dataset import Dataset, prepare
+from gainwood.engine.fixed_point import Merge, Scales
 from gainwood.engine.grower import Progress, grow
-from gainwood.engine.tally import Merge, Tally
+from gainwood.engine.plan import Plan
 from gainwood.runtime.memory import Floats
 from gainwood.table.encoded import Training
 from gainwood.table.schema import Schema
@@ -25,7 +26,7 @@ class BinnedRows(Protocol):
     """Rows made ready for one learner."""
 
     @property
-    def tally(self) -> Tally: ...
+    def scales(self) -> Scales: ...
 
     def grow(self, plan: Plan, progress: Progress | None) -> Nodes:
         """Grow a greedy tree on all the rows."""
@@ -46,8 +47,8 @@ class Rows(Protocol):
     def reweighed(self, weigh: Callable[[Training], Floats]) -> Self:
         """The same rows, with the weights that `weigh` gives each part."""
 
-    def binned(self, learner: int) -> BinnedRows:
-        """Bin the columns that a learner may test."""
+    def binned(self, plan: Plan) -> BinnedRows:
+        """Bin the columns that a plan may test."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ class RowsInMemory:
     def reweighed(self, weigh: Callable[[Training], Floats]) -> Self:
         return replace(self, training=replace(self.training, weights=weigh(self.training)))
 
-    def binned(self, learner: int) -> BinnedRows:
-        return _BinnedInMemory(prepare(self.training, learner, self.n_threads), self.n_threads)
+    def binned(self, plan: Plan) -> BinnedRows:
+        return _BinnedInMemory(prepare(self.training, plan, self.n_threads), self.n_threads)
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ class _BinnedInMemory:
     n_threads: int
 
     @property
-    def tally(self) -> Tally:
-        return self.dataset.tally
+    def scales(self) -> Scales:
+        return self.dataset.scales
 
     def grow(self, plan: Plan, progress: Progress | None) -> Nodes:
         return grow(self.dataset, plan, None, self.n_threads, progress)

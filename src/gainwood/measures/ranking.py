@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec.structs import replace
 
-from gainwood.engine.criteria import TIE_BITS
+from gainwood.criteria.base import TIE_BITS
 from gainwood.engine.information import entropy_bits, remainder_bits
 from gainwood.measures.columns import bits_in_unit, gini_impurity
 from gainwood.measures.results import ColumnScore, Ranking
@@ -24,7 +24,7 @@ from gainwood.words.languages import Language, check_language
 
 if TYPE_CHECKING:
     from gainwood.cluster.table import PartitionedTable
-    from gainwood.engine.candidates import Judgement
+    from gainwood.engine.candidates import SplitSearch
 
 # As ID3 judges a root, but no branch is too light to count.
 _RANKING_SETTINGS = Settings(algorithm="id3", min_samples_leaf=1e-12)
@@ -110,8 +110,8 @@ def rank_training(training: Training, base: float = 2, n_threads: int = 1) -> Ra
             training.target,
             training.weights,
         )
-        judgement = candidate_splits(rest, _RANKING_SETTINGS, n_threads=n_threads)
-        for at, split in zip(searched, _splits_of(judgement), strict=True):
+        search = candidate_splits(rest, _RANKING_SETTINGS, n_threads=n_threads)
+        for at, split in zip(searched, _splits_of(search), strict=True):
             splits[at] = split
     return _ranking(schema, np.bincount(training.target, training.weights), splits, base)
 
@@ -124,8 +124,8 @@ def rank_partitioned(table: "PartitionedTable", base: float = 2) -> Ranking:
     return _ranking(table.schema, root.counts, _splits_of(root), base)
 
 
-def _splits_of(judgement: "Judgement") -> list[_Split | None]:
-    return [None if x is None else (x.counts, x.threshold) for x in judgement.candidates]
+def _splits_of(search: "SplitSearch") -> list[_Split | None]:
+    return [None if x is None else (x.counts, x.threshold) for x in search.candidates]
 
 
 def _category_counts(training: Training, cells: Cells | None) -> Floats | None:

@@ -2,7 +2,7 @@
 
 import inspect
 from operator import itemgetter
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,13 @@ from numpy.typing import NDArray
 Records = NDArray[Any]
 """A structured array: `records[at].field` is one value, and `records["field"]` all of them."""
 
+if TYPE_CHECKING:  # NumPy's stubs forbid a subclass, and would hide a misspelt field.
+    _Element = object
+else:
+    _Element = np.void
 
-class Record(np.void):  # type: ignore[misc]
+
+class Record(_Element):
     """One element of a structured array. A subclass declares its `int` and `float` fields."""
 
     DTYPE: ClassVar[np.dtype[Any]]

@@ -7,29 +7,25 @@ from gainwood.tree.tree import Tree
 
 
 def node_gains(tree: Tree) -> Floats:
-    """The entropy in bits, or the variance, that each node's test removes; 0 at a leaf."""
+    """The impurity, by the tree's criterion, that each node's test removes; 0 at a leaf."""
     nodes = tree.nodes
     parent = nodes.parent[1:]
-    # Each child's distance from its parent: no term is a difference of two large sums.
-    if tree.is_regression:
-        distance = (nodes.mean[1:] - nodes.mean[parent]) ** 2
-    else:
-        rates = nodes.counts / nodes.weight[:, None]
-        here, above = rates[1:], rates[parent]
-        ratios = np.divide(here, above, out=np.ones_like(here), where=(here > 0) & (above > 0))
-        distance = (here * np.log2(ratios)).sum(axis=1).clip(0)
-    gains = np.zeros(len(nodes))
-    np.add.at(gains, parent, tree.share[1:] * distance)
-    return gains
+    # Each child's divergence from its parent: no term is a difference of two large sums.
+    values = nodes.mean[:, None] if tree.is_regression else nodes.counts / nodes.weight[:, None]
+    divergences = tree.criterion.divergence(values[1:], values[parent])
+    return np.bincount(parent, tree.share[1:] * divergences, len(nodes)).astype(np.float64)
+
+
+def risk_reductions(tree: Tree) -> Floats:
+    """Each node's gain, weighted by its share of all the rows."""
+    return node_gains(tree) * (tree.nodes.weight / tree.nodes.weight[0])
 
 
 def column_importances(tree: Tree) -> Floats:
-    """Each column's share of the entropy, or squared error, that the tree's tests remove.
+    """Each column's share of the impurity that the tree's tests remove.
 
     The shares add up to 1, or are all 0 if the tree gains nothing.
     """
-    nodes = tree.nodes
-    inner, removed = ~nodes.is_leaf, node_gains(tree) * (nodes.weight / nodes.weight[0])
-    gains = np.zeros(len(tree.schema.columns))
-    np.add.at(gains, nodes.column[inner], removed[inner])
+    inner, gains = ~tree.nodes.is_leaf, np.zeros(len(tree.schema.columns))
+    np.add.at(gains, tree.nodes.column[inner], risk_reductions(tree)[inner])
     return gains / (gains.sum() or 1)

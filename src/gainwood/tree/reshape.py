@@ -1,5 +1,6 @@
-"""Renumbering nodes, and cutting subtrees off."""
+"""Changing a tree's shape: taking a subtree, cutting one off and grafting one on."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
 
 import numpy as np
@@ -16,9 +17,9 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return offsets + np.arange(len(offsets))
 
 
-def level_order(first_child: Ints, n_children: Ints) -> Ints:
-    """The nodes that node 0 reaches, level by level."""
-    levels = [np.zeros(1, np.int64)]
+def level_order(first_child: Ints, n_children: Ints, root: int = 0) -> Ints:
+    """The nodes that `root` reaches, level by level."""
+    levels = [np.array([root], np.int64)]
     while len(levels[-1]):
         levels.append(ranges(first_child[levels[-1]], n_children[levels[-1]]))
     return np.concatenate(levels)
@@ -35,6 +36,24 @@ def select(nodes: Nodes, order: Ints) -> Nodes:
             for field in fields(Nodes)
         }
     )
+
+
+def subtree_at(nodes: Nodes, root: int) -> Nodes:
+    """A node and all that is below it, as a tree."""
+    return select(nodes, level_order(nodes.first_child, nodes.n_children, root))
+
+
+def graft(nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
+    """Put each subtree in the place of a node and of all that is below it."""
+    parts = [nodes, *subtrees.values()]
+    names = [field.name for field in fields(Nodes)]
+    joined = Nodes(**{name: np.concatenate([getattr(x, name) for x in parts]) for name in names})
+    starts = np.cumsum([0, *map(len, parts[:-1])])
+    first_child = np.concatenate([x.first_child + at for x, at in zip(parts, starts, strict=True)])
+    stand_in = np.arange(len(joined))
+    stand_in[list(subtrees)] = starts[1:]
+    order = level_order(first_child[stand_in], joined.n_children[stand_in])
+    return select(joined, stand_in[order])
 
 
 def cut_off(nodes: Nodes, where: NDArray[np.bool_], outcome: Outcome) -> Nodes:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gainwood.criteria import CRITERIA
+from gainwood.criteria.base import Criterion
 from gainwood.runtime.memory import Floats, Ints, key_floats
 from gainwood.settings import Label, Settings
 from gainwood.table.schema import Column, Schema, Threshold
@@ -189,6 +191,10 @@ class Tree:
     @property
     def is_regression(self) -> bool:
         return self.settings.task == "regression"
+
+    @property
+    def criterion(self) -> Criterion:
+        return CRITERIA[self.settings.criterion_name]
 
     @property
     def blends_gaps(self) -> bool:

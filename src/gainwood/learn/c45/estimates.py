@@ -4,7 +4,7 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
-from gainwood.engine.criteria import C45_SLACK
+from gainwood.engine.plan import C45_SLACK
 from gainwood.runtime.jit import inline_kernel, kernel
 from gainwood.runtime.memory import Ints
 

@@ -36,7 +36,7 @@ class Pruner:
     def prune_dataset(self, nodes: Nodes, dataset: Dataset) -> Nodes:
         """Prune a tree that was grown from all of a dataset."""
         table = dataset.training.table
-        entries = weighted_entries(dataset.entries(), dataset.tally.stride)
+        entries = weighted_entries(dataset.entries(), dataset.scales.stride)
         records, _ = self.prune(d.draft_of(nodes), table, entries)
         if records[0, d.N_CHILDREN] == 0:
             return as_one_leaf(nodes)

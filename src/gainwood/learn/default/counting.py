@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gainwood.engine.tally import tally_of, target_scales, whole_weight
+from gainwood.engine.fixed_point import scales_of, target_scales, whole_weight
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.predict import route
@@ -58,18 +58,18 @@ class RealRows:
     @classmethod
     def of(cls, training: Training, columns: list[int]) -> "RealRows":
         """Order the rows by these columns, and keep no others."""
-        tally, kept = tally_of(training), set(columns)
-        ticks = tally.ticks(training)
+        scales, kept = scales_of(training), set(columns)
+        ticks = scales.fixed_weights(training)
         cells = [cells if at in kept else None for at, cells in enumerate(training.table.columns)]
         keys = np.stack([np.zeros(len(ticks), np.int64) if c is None else c.keys() for c in cells])
         copies = copies_of(training).astype(np.int64)
-        weights = ticks / tally.unit / tally.observation / copies
+        weights = ticks / scales.unit / scales.observation / copies
         order = np.lexsort([weights, training.target, *keys[columns]])
         rows = np.repeat(order, copies[order])
         table = replace(training.table, columns=tuple(cells)).take(rows)
         given = None if (weights == 1).all() else weights[rows]
         listed = Training(training.schema, table, training.target[rows], given)
-        return cls(listed, keys[:, rows], weights[rows], tally.observation)
+        return cls(listed, keys[:, rows], weights[rows], scales.observation)
 
     def __len__(self) -> int:
         return len(self.weights)

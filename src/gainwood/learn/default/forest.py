@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gainwood.engine.dataset import MANY_SPLITS_CORRECTION, Dataset, Plan
+from gainwood.engine.dataset import Dataset
 from gainwood.engine.grower import grow
+from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
 from gainwood.learn.finishing import raw_values
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.runtime.threads import thread_map

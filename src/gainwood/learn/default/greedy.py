@@ -6,10 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from gainwood.engine.dataset import Plan
+from gainwood.engine.fixed_point import Scales, scales_over
 from gainwood.engine.grower import Progress
-from gainwood.engine.state import GROUPED
-from gainwood.engine.tally import Tally, tally_over
+from gainwood.engine.plan import Plan
 from gainwood.learn.default.costs import class_importance, cost_matrix
 from gainwood.learn.default.counting import class_counts
 from gainwood.learn.default.pruning import Prunings, left_children, too_small, unprofitable
@@ -34,26 +33,26 @@ _PART_OF_SIZE_PRICE = 0.5
 def search_greedily(rows: Rows, settings: Settings, progress: Progress | None) -> Nodes:
     """Grow and prune a tree. Its counts are those of the real rows, whatever the costs."""
     weighed = weigh_classes(rows, settings)
-    binned = weighed.binned(GROUPED)
-    tally = binned.tally if weighed is rows else _tally(rows)
-    nodes = binned.grow(greedy_plan(settings, tally), progress)
+    binned = weighed.binned(Plan.of(settings))
+    scales = binned.scales if weighed is rows else _scales(rows)
+    nodes = binned.grow(greedy_plan(settings, scales), progress)
     del binned
     if weighed is not rows:
-        ticks = rows.combine(partial(_node_ticks, tally, nodes), sum)
-        nodes = replace(nodes, counts=ticks / tally.unit)
+        ticks = rows.combine(partial(_node_ticks, scales, nodes), sum)
+        nodes = replace(nodes, counts=ticks / scales.unit)
         nodes = cut_off(nodes, too_small(nodes, settings.leaf_rows), Outcome.TOO_FEW_ROWS)
-    return _pruned(nodes, settings, rows.schema, tally.observation)
+    return _pruned(nodes, settings, rows.schema, scales.observation)
 
 
-def greedy_plan(settings: Settings, tally: Tally) -> Plan:
-    """How to grow the tree, on a table whose real rows have this tally."""
+def greedy_plan(settings: Settings, scales: Scales) -> Plan:
+    """How to grow the tree, on a table whose real rows have this scales."""
     plan = Plan.of(settings)
     if settings.prune:
-        plan = replace(plan, correction=plan.correction * tally.observation)
+        plan = replace(plan, correction=plan.correction * scales.observation)
     if settings.prune and settings.task == "classification" and not settings.has_costs:
         # No subtree of a node with fewer errors than one split's price can survive.
-        price = price_in_errors(tally.rows / tally.observation)
-        return replace(plan, tolerated_error=price * tally.observation)
+        price = price_in_errors(scales.rows / scales.observation)
+        return replace(plan, tolerated_error=price * scales.observation)
     if settings.has_costs and plan.leaf_rows <= 1:
         return replace(plan, leaf_rows=0)  # A row of a light class is still a row.
     return plan
@@ -63,27 +62,33 @@ def weigh_classes(rows: AnyRows, settings: Settings) -> AnyRows:
     """The rows as greedy growth sees them: each weighted by what mistakes on its class cost."""
     if not settings.has_costs:
         return rows
-    tally = _tally(rows)
-    counts = rows.combine(partial(_class_ticks, tally), sum) / tally.unit
+    scales = _scales(rows)
+    counts = rows.combine(partial(_class_ticks, scales), sum) / scales.unit
     costs = cost_matrix(settings, rows.schema.classes, counts)
     assert costs is not None
-    return rows.reweighed(partial(_weights_by_class, tally, class_importance(costs, counts)))
+    return rows.reweighed(partial(_weights_by_class, scales, class_importance(costs, counts)))
 
 
-def _tally(rows: Rows) -> Tally:
-    return tally_over(rows.combine, len(rows.schema.classes))
+def _scales(rows: Rows) -> Scales:
+    return scales_over(rows.combine, len(rows.schema.classes))
 
 
-def _class_ticks(tally: Tally, part: Training) -> Floats:
-    return np.bincount(part.target, tally.ticks(part), tally.n_classes).astype(np.float64)
+def _class_ticks(scales: Scales, part: Training) -> Floats:
+    return np.bincount(part.target, scales.fixed_weights(part), scales.n_classes).astype(np.float64)
 
 
-def _weights_by_class(tally: Tally, importance: Floats, part: Training) -> Floats:
-    return tally.ticks(part) / tally.unit * importance[part.target.astype(np.int32, copy=False)]
+def _weights_by_class(scales: Scales, importance: Floats, part: Training) -> Floats:
+    return (
+        scales.fixed_weights(part)
+        / scales.unit
+        * importance[part.target.astype(np.int32, copy=False)]
+    )
 
 
-def _node_ticks(tally: Tally, nodes: Nodes, part: Training) -> Floats:
-    return class_counts(nodes, route(nodes, part.schema, part.table), part, tally.ticks(part))
+def _node_ticks(scales: Scales, nodes: Nodes, part: Training) -> Floats:
+    return class_counts(
+        nodes, route(nodes, part.schema, part.table), part, scales.fixed_weights(part)
+    )
 
 
 def _pruned(nodes: Nodes, settings: Settings, schema: Schema, observation: float) -> Nodes:

@@ -10,8 +10,8 @@ import numpy as np
 
 from gainwood.engine import state as s
 from gainwood.engine.dataset import Dataset, prepare
+from gainwood.engine.fixed_point import target_scales
 from gainwood.engine.state import Binned
-from gainwood.engine.tally import target_scales
 from gainwood.learn.default.answers import smoothed_probabilities
 from gainwood.learn.default.costs import expected_costs
 from gainwood.learn.default.counting import RealRows, sums_at, sums_through
@@ -128,8 +128,8 @@ def _with_made_up_rows(
 
 def _near_rows(binned: Binned, rows: Ints, rng: np.random.Generator) -> Ints:
     """For each row the nearest of a few others, so that their mixture is a likely row."""
-    codes, facts = binned.codes.astype(np.int16), binned.facts[:, :-1]
-    step = np.where(facts[s.KIND] == s.ORDERED, 2 * _FAR // np.maximum(facts[s.LAST_CODE], 2), _FAR)
+    codes, facts = binned.codes.astype(np.int16), binned.columns[:-1]
+    step = np.where(facts["kind"] == s.ORDERED, 2 * _FAR // np.maximum(facts["last_code"], 2), _FAR)
     own, step = codes[rows], step.astype(np.int16)
     tried = (rows + rng.integers(1, len(codes), (_PARTNERS_TRIED, len(rows)))) % len(codes)
     distances = [

@@ -7,7 +7,7 @@ negative where the gain comes further down, and is -inf for a split that is not 
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.engine.dataset import ROW_SLACK
+from gainwood.engine.plan import ROW_SLACK
 from gainwood.runtime.jit import EntryPoint
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.tree.reshape import cut_off

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from gainwood.engine.dataset import MANY_SPLITS_CORRECTION, Dataset, Plan, prepare, usable_columns
+from gainwood.engine.dataset import Dataset, prepare, usable_columns
 from gainwood.engine.grower import Progress, grow
-from gainwood.engine.state import GROUPED
+from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
 from gainwood.learn.default.costs import cost_matrix
 from gainwood.learn.default.counting import RealRows, copies_of
 from gainwood.learn.default.forest import invites_memorising
@@ -44,7 +44,7 @@ class Effort:
 def effort_for(training: Training) -> Effort | None:
     """None where teaching does not pay: too few rows to learn from, or so many as to need none."""
     schema = training.schema
-    n_columns, n_classes = len(usable_columns(schema, GROUPED)), len(schema.classes)
+    n_columns, n_classes = len(usable_columns(schema)), len(schema.classes)
     if training.table.n_rows > _MOST_ROWS or n_columns == 0 or n_classes == 1:
         return None
     n_rows, width = int(copies_of(training).sum()), n_columns + n_classes // 4
@@ -68,7 +68,7 @@ def teach(
             real, lessons, thin = other_real, other, []
     progress(0.5)
     dataset = lessons.dataset
-    a_row = dataset.tally.total / dataset.tally.unit / len(real)
+    a_row = dataset.scales.total / dataset.scales.unit / len(real)
     leaf_rows = settings.leaf_rows / real.observation
     plan = Plan(
         max_depth=settings.max_depth,
@@ -98,7 +98,7 @@ def _lessons(
     training: Training, settings: Settings, effort: Effort, n_threads: int
 ) -> tuple[RealRows, Lessons]:
     classes = training.schema.classes
-    real = RealRows.of(training, usable_columns(training.schema, GROUPED))
+    real = RealRows.of(training, usable_columns(training.schema))
     costs = None
     if classes:
         counts = np.bincount(real.training.target, real.weights, len(classes))
@@ -117,7 +117,7 @@ def _correction(dataset: Dataset, has_thin_columns: bool) -> float:
 def _thin_columns(schema: Schema, n_rows: int) -> list[int]:
     """The columns with many categories of a few rows each, such as names."""
     least = max(_MANY_CATEGORIES, n_rows / _FEW_ROWS_EACH)
-    usable = usable_columns(schema, GROUPED)
+    usable = usable_columns(schema)
     return [at for at in usable if len(schema.columns[at].categories) >= least]
 
 

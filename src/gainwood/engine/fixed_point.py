@@ -1,15 +1,16 @@
-"""Turning weights and targets into whole numbers, whose sums do not depend on their order."""
+"""Weights and targets in fixed point: whole numbers, whose sums do not depend on their order."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.engine.state import TARGET_TICKS
+from gainwood.engine.state import TARGET_UNIT
+from gainwood.errors import InputError
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Training
 
@@ -22,16 +23,16 @@ _SUM_BITS = 60  # Leaves room for a bootstrap that lists rows more than once.
 
 
 @dataclass(frozen=True)
-class Tally:
+class Scales:
     """The scales of one table. Partitions of it must share one."""
 
     n_classes: int
     """0 for regression."""
     weighted: bool
     weight_exponent: int
-    """A weight w is w · 2**weight_exponent ticks."""
+    """A weight w is held as w · 2**weight_exponent."""
     unit: float
-    """The ticks that count as one row."""
+    """The fixed-point weight that counts as one row."""
     total: int
     observation: float
     """The rows that are one piece of evidence. Whole weights repeat rows, so it is 1; fractional
@@ -55,10 +56,10 @@ class Tally:
     def rows(self) -> float:
         return self.total / self.unit
 
-    def ticks(self, training: Training) -> Floats:
-        """Each row's weight in ticks, as floats whose sums are exact."""
+    def fixed_weights(self, training: Training) -> Floats:
+        """Each row's weight in fixed point, as floats whose sums are exact."""
         weights = np.ones(len(training.target)) if training.weights is None else training.weights
-        return _to_ticks(weights, self.weight_exponent).astype(np.float64)
+        return _to_fixed(weights, self.weight_exponent).astype(np.float64)
 
     def entries(self, rows: Ints, target: NDArray[Any], weights: Floats | None) -> Ints:
         """The entries of these rows, given their targets and weights. May overwrite `rows`."""
@@ -69,15 +70,15 @@ class Tally:
         entries = np.empty((len(rows), self.stride), np.int64)
         entries[:, 0] = rows
         if self.weighted:
-            entries[:, 1] = _to_ticks(
+            entries[:, 1] = _to_fixed(
                 np.ones(1) if weights is None else weights, self.weight_exponent
             )
         if not self.n_classes:
-            entries[:, -1] = (target - self.target_centre) / self.target_scale * TARGET_TICKS
+            entries[:, -1] = (target - self.target_centre) / self.target_scale * TARGET_UNIT
         return entries.reshape(-1)
 
     def summarise(self, buckets: Ints, is_pure: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
-        """Counts in rows, mean and spread of each bucket."""
+        """Counts in rows, mean and standard deviation of each bucket."""
         if self.n_classes:
             return buckets / self.unit, np.zeros(len(buckets)), np.zeros(len(buckets))
         weight = np.maximum(buckets[:, 0], 1) * self.sum_scale
@@ -90,26 +91,52 @@ class Tally:
         )
 
 
-def tally_of(training: Training, divides_rows: bool = False) -> Tally:
-    """The scales of a table in memory. `divides_rows` is for C4.5 on a table with gaps."""
+def scales_of(training: Training, divides_rows: bool = False) -> Scales:
+    """The scales of a table in memory."""
     n_classes = len(training.schema.classes)
-    return tally_over(lambda function, merge: function(training), n_classes, divides_rows)
+    return scales_over(lambda function, merge: function(training), n_classes, divides_rows)
 
 
-def tally_over(combine: Combine, n_classes: int, divides_rows: bool = False) -> Tally:
-    """The scales of a table in any number of parts."""
-    extent = combine(_Extent.of, _Extent.merged)
+def scales_of_labels(
+    target: NDArray[Any], weights: Floats | None, n_classes: int, row: float, keeps_zero: bool
+) -> Scales:
+    """The scales of these targets and weights, in which a weight of `row` counts as one row."""
+    part: Any = _Labels(target, weights)
+    scales = scales_over(lambda function, merge: function(part), n_classes, False, keeps_zero)
+    return replace(scales, unit=math.ldexp(row, scales.weight_exponent), observation=1.0)
+
+
+class _Labels(NamedTuple):
+    target: NDArray[Any]
+    weights: Floats | None
+
+
+def scales_over(
+    combine: Combine, n_classes: int, divides_rows: bool = False, keeps_zero: bool = False
+) -> Scales:
+    """The scales of a table in any number of parts.
+
+    `divides_rows` leaves room for fractions of a row. `keeps_zero` is for a criterion of counts,
+    whose target may be scaled but not shifted.
+    """
+    extent = combine(partial(_Extent.of, n_classes), _Extent.merged)
+    if keeps_zero and extent.least < 0:
+        raise InputError(
+            f"The target has a negative value, {extent.least:g}, but this criterion is for counts "
+            "and rates. Use the criterion 'squared_error'."
+        )
     n_rows, whole_total = extent.n_rows, extent.whole_total
     if whole_total < 2.0**_WEIGHT_BITS:
         exponent = _WEIGHT_BITS - int(whole_total).bit_length() if divides_rows else 0
         total = int(whole_total) << exponent
     else:
         exponent = _WEIGHT_BITS - math.frexp(extent.most_weight)[1] - n_rows.bit_length()
-        total = combine(partial(_total_ticks, exponent), sum)
+        total = combine(partial(_fixed_total, exponent), sum)
     # Weights are frequencies, unless their mean is below 1: then that mean counts as a row.
     unit = min(2.0 ** min(exponent, 64), total / n_rows)
-    centre, scale = (0.0, 1.0) if n_classes else target_scales(extent.least, extent.most)
-    return Tally(
+    least = -extent.most if keeps_zero else extent.least
+    centre, scale = (0.0, 1.0) if n_classes else target_scales(least, extent.most)
+    return Scales(
         n_classes=n_classes,
         weighted=divides_rows or extent.weighted,
         weight_exponent=exponent,
@@ -141,9 +168,9 @@ class _Extent(NamedTuple):
     """The ends of a regression's target."""
 
     @classmethod
-    def of(cls, training: Training) -> "_Extent":
+    def of(cls, n_classes: int, training: Training) -> "_Extent":
         target, weights = training.target, training.weights
-        ends = (0.0, 0.0) if training.schema.classes else (float(target.min()), float(target.max()))
+        ends = (0.0, 0.0) if n_classes else (float(target.min()), float(target.max()))
         most_weight = 1.0 if weights is None else float(weights.max())
         return cls(len(target), weights is not None, most_weight, whole_weight(training), *ends)
 
@@ -154,12 +181,12 @@ class _Extent(NamedTuple):
         return cls(*(merge(values) for merge, values in by_field))
 
 
-def _total_ticks(exponent: int, training: Training) -> int:
+def _fixed_total(exponent: int, training: Training) -> int:
     assert training.weights is not None
-    return int(_to_ticks(training.weights, exponent).sum())
+    return int(_to_fixed(training.weights, exponent).sum())
 
 
-def _to_ticks(weights: Floats, exponent: int) -> Ints:
+def _to_fixed(weights: Floats, exponent: int) -> Ints:
     return np.maximum(np.rint(np.ldexp(weights, exponent)), 1).astype(np.int64)
 
 
