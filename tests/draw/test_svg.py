@@ -50,11 +50,11 @@ def test_edges_are_as_wide_as_their_rows(examples):
     assert [widths[node] / widths[2] for node in (1, 3, 5)] == pytest.approx([0.8, 1, 0.4], 0.02)
 
 
-def test_regression_shows_means_spreads_and_the_fall_in_variance():
+def test_regression_shows_means_spreads_and_shares():
     tree = fit_tree({"x": [1, 1, 5, 5]}, [0.0, 2.0, 10.0, 12.0], LEARNERS["regression"])
     drawn = cards(to_svg(tree))
-    assert texts(drawn[0]) == ["x", "4 rows, mean 6", "sd 5.099, gain 25"]
-    assert texts(drawn[2]) == ["5", "11", "2 rows", "sd 1"]
+    assert texts(drawn[0]) == ["x", "4 rows, mean 6", "100% of all rows"]
+    assert texts(drawn[2]) == ["5", "11", "2 rows, sd 1", "50% of all rows"]
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

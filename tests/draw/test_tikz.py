@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from gainwood.draw.tikz import to_tikz
@@ -8,6 +6,7 @@ from gainwood.explain import explain
 from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from gainwood.words.languages import LANGUAGES
+from support import pictured
 from support.programs import compile_latex
 
 
@@ -32,5 +31,16 @@ def test_a_tree_too_large_for_tikz_is_refused_but_can_be_explained():
 def test_a_count_stays_on_the_line_of_its_class(lang):
     y = ["Adelie"] * 152 + ["Gentoo"] * 124 + ["Chinstrap"] * 68
     picture = to_tikz(fit_tree({"x": y}, y, Settings(algorithm="id3")), max_depth=0, lang=lang)
-    lines = re.findall(r"\\footnotesize (.+?)}", picture)
-    assert lines[:3] == ["Adelie: 152", "Gentoo: 124", "Chinstrap: 68"]
+    assert r"\\Adelie: 152\\Chinstrap: 68\\Gentoo: 124\\" in picture
+
+
+def test_small_wide_and_deep_trees_fit_a_beamer_frame(examples, tmp_path):
+    trees = [pictured.weather(examples)[0], pictured.noisy(200, "default", max_depth=4)[0]]
+    trees.append(pictured.noisy(100)[0])
+    pictures = [to_tikz(tree, direction=way) for tree in trees for way in ("auto", "down")]
+    frames = "".join(rf"\begin{{frame}}{{A title}}{picture}\end{{frame}}" for picture in pictures)
+    opening = r"\documentclass{beamer}\usepackage{tikz}\begin{document}"
+    compile_latex(opening + frames + r"\end{document}", tmp_path, "pdflatex")
+    assert "Overfull" not in (tmp_path / "page.log").read_text("utf-8", "replace")
+    # Only the wide tree gives up its boxes for indented lines.
+    assert ["|-" in picture for picture in pictures[:4]] == [False, False, True, False]

@@ -19,7 +19,7 @@ def test_explain_takes_its_options(examples, capsys):
     options = ["--node", "0", "--base", "10", "--digits", "2", "--lang", "ru", "--rows"]
     assert run(["explain", str(examples / "liangshan.csv"), *options]) == 0
     text = capsys.readouterr().out
-    assert "H = -8/10·log10(8/10) - 2/10·log10(2/10) = 0,22\n" in text
+    assert "H = -2/10·log10(2/10) - 8/10·log10(8/10) = 0,22\n" in text
     assert "Узел 0" in text
     assert "Узел 1" not in text
 

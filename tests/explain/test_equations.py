@@ -49,7 +49,7 @@ def test_gain_and_unit():
     text = words(X, y, LEARNERS["id3"], digits=3)
     assert "in bits" in text
     assert "remainder = 3/5·0.918 + 2/5·0 = 0.551 gain = 0.971 - 0.551 = 0.420" in text
-    assert "-3/5·ln(3/5) - 2/5·ln(2/5) = 0.6730" in words(X, y, LEARNERS["id3"], base="e")
+    assert "-2/5·ln(2/5) - 3/5·ln(3/5) = 0.6730" in words(X, y, LEARNERS["id3"], base="e")
 
 
 def test_variances_keep_their_decimals_so_that_a_table_lines_up():

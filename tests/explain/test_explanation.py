@@ -70,7 +70,7 @@ def test_bad_options(options, message):
     ("lang", "path"),
     [
         ("en", "kind = b and (x > 2.5 or missing)"),
-        ("ru", "kind = b и (x > 2.5 или пропуск)"),
+        ("ru", "kind = b и (x > 2,5 или пропуск)"),
         ("zh", "kind = b 且 (x > 2.5 或缺失)"),
     ],
 )

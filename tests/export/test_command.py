@@ -55,7 +55,7 @@ def test_text_goes_to_standard_output_with_its_options(model, capsys):
         (["--format", "sql", "--max-depth", "1"], "--max-depth does not apply to sql"),
         (["--format", "svg", "--dialect", "mysql"], "--dialect does not apply to svg"),
         (["--format", "sql", "--dialect", "oracle"], "no SQL dialect 'oracle'"),
-        (["-o", "tree.docx"], "suggests no format"),
+        (["-o", "tree.what"], "suggests no format"),
     ],
 )
 def test_a_mistake_gets_one_message_and_no_file(

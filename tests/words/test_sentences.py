@@ -24,7 +24,7 @@ def test_the_weather_tree(examples):
     table = gw.read_table(examples / "weather.csv")
     model = Model(fit_tree(table.drop("play"), table["play"], Settings(algorithm="id3")))
     assert model.to_text().splitlines() == [
-        "play  (14 rows: 9 yes, 5 no; else yes)",
+        "play  (14 rows: 5 no, 9 yes; else yes)",
         "├── outlook = overcast → yes  (4 rows)",
         "├── outlook = rain  (5 rows; else yes)",
         "│   ├── windy = false → yes  (3 rows)",
@@ -44,6 +44,7 @@ def test_the_weather_tree(examples):
         "support": pytest.approx(2 / 14),
         "confidence": 1,
         "lift": pytest.approx(14 / 5),
+        "rate": 1,
     }
     assert model.rules().to_frame(fallbacks=True).height == 8
     assert model.why(table[0]) == (
@@ -69,7 +70,7 @@ def test_gaps_and_new_values_are_named():
     model = fit(["oak"] * 2 + ["elm"] * 4, "nnyyyy")
     assert model.why({"x": "ash"}).endswith(
         "= y, because x is ash, which was not seen in training."
-        " It stops at a node of 6 rows: 4 y, 2 n."
+        " It stops at a node of 6 rows: 2 n, 4 y (33.3% n)."
     )
     assert "x is missing, for which there is no branch" in model.why({"x": None})
     assert "x is missing → y" in fit([1, 2, None, None], "nnyy").to_text()
@@ -82,7 +83,7 @@ def test_c45_gives_the_blend():
     model = fit([1] * 12 + [2] * 8, "n" * 9 + "y" * 11, "c45")
     reason = model.why({"x": None})
     assert "60% goes where x = 1 (12 rows: 9 n, 3 y)" in reason
-    assert reason.endswith("The blend is y 55%, n 45%.")
+    assert reason.endswith("The blend is n 45%, y 55%.")
 
 
 def test_a_time_with_a_zone_is_shown_in_utc_for_one_row_and_for_many():

@@ -10,6 +10,8 @@ from gainwood.words.values import (
     printable,
     show_count,
     show_estimate,
+    show_number,
+    show_rate,
     show_share,
     show_value,
 )
@@ -18,6 +20,7 @@ from gainwood.words.values import (
 @given(st.floats(allow_nan=False))
 def test_a_number_reads_back_as_itself(number):
     assert float(show_value(number)) == number
+    assert float(show_number(number).replace(",", "")) == number
 
 
 @given(st.text())
@@ -64,4 +67,6 @@ def test_rounded_figures_do_not_mislead():
     ]
     assert [show_estimate(x) for x in (22.5328, 206855.8, 3e-9)] == ["22.53", "206,856", "3e-09"]
     assert show_estimate(1000.01234, spread=0.002) == "1,000.0123"
+    rates = [show_rate(x) for x in (0, 0.00034, 0.005, 0.04, 0.99999)]
+    assert rates == ["0%", "0.034%", "0.50%", "4.0%", ">99.9%"]
     assert display_width("晴a") == 3

@@ -8,7 +8,6 @@ from typer import Option
 from gainwood.cli.options import Base, Data, Depth, Lang, Learning, Nodes, Output, Problem, Reading
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import check_output, deliver, note
-from gainwood.errors import InputError
 
 if TYPE_CHECKING:
     from gainwood.cli.examples import Examples
@@ -47,8 +46,6 @@ def explain(
     """
     check_output(output, data)
     suffix = "" if output is None else output.suffix.lower()
-    if suffix == ".pdf":
-        raise InputError("An explanation is not written as PDF. Write a .tex file and run xelatex.")
     from gainwood.explain import explain as explain_tree
     from gainwood.explain.notation import parse_base
 

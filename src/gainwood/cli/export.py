@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Option
 
-from gainwood.cli.options import ModelFile, Output
+from gainwood.cli.options import Lang, ModelFile, Output
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import check_output, deliver
 from gainwood.errors import InputError
@@ -22,22 +22,24 @@ class _Printer(NamedTuple):
     options: tuple[str, ...] = ()
 
 
+_DEPTH_AND_LANGUAGE = ("max_depth", "lang")
 _PRINTERS: dict[Format, _Printer] = {
-    "text": _Printer("to_text", (".txt",), ("max_depth",)),
-    "rules": _Printer("rules", ()),
-    "svg": _Printer("to_svg", (".svg",), ("max_depth",)),
-    "png": _Printer("to_png", (".png",), ("max_depth",)),
-    "pdf": _Printer("to_pdf", (".pdf",), ("max_depth",)),
+    "text": _Printer("to_text", (".txt",), _DEPTH_AND_LANGUAGE),
+    "rules": _Printer("rules", (), ("lang",)),
+    "svg": _Printer("to_svg", (".svg",), _DEPTH_AND_LANGUAGE),
+    "png": _Printer("to_png", (".png",), _DEPTH_AND_LANGUAGE),
+    "pdf": _Printer("to_pdf", (".pdf",), _DEPTH_AND_LANGUAGE),
     "html": _Printer("to_html", (".html", ".htm")),
-    "dot": _Printer("to_dot", (".dot", ".gv"), ("max_depth",)),
-    "mermaid": _Printer("to_mermaid", (".mmd", ".mermaid"), ("max_depth",)),
-    "tikz": _Printer("to_tikz", (".tex", ".tikz"), ("max_depth",)),
+    "dot": _Printer("to_dot", (".dot", ".gv"), _DEPTH_AND_LANGUAGE),
+    "mermaid": _Printer("to_mermaid", (".mmd", ".mermaid"), _DEPTH_AND_LANGUAGE),
+    "tikz": _Printer("to_tikz", (".tex", ".tikz"), _DEPTH_AND_LANGUAGE),
     "sql": _Printer("to_sql", (".sql",), ("dialect", "output", "fold_names")),
     "python": _Printer("to_python", (".py",)),
     "onnx": _Printer("to_onnx", (".onnx",)),
 }
 _FLAGS = {
     "max_depth": "--max-depth",
+    "lang": "--lang",
     "dialect": "--dialect",
     "output": "--select",
     "fold_names": "--fold-names",
@@ -74,15 +76,17 @@ def export(
     max_depth: Annotated[
         int | None, Option(min=0, metavar="N", help="For text and pictures: show only N levels.")
     ] = None,
+    lang: Lang = "en",
 ) -> None:
     """Write a saved model as text, rules, a picture, SQL, Python or ONNX."""
-    check_output(output, model)
+    check_output(output, model, writes_images=True)
     form = (
         form or _suggested_format(output) or ("sql" if dialect or select or fold_names else "text")
     )
     printer = _PRINTERS[form]
     given = {
         "max_depth": max_depth,
+        "lang": None if lang == "en" else lang,
         "dialect": dialect,
         "output": select,
         "fold_names": fold_names or None,

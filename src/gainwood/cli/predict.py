@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gainwood.cli.options import AsJson, LargeData, ModelFile, Reading
+from gainwood.cli.options import AsJson, Lang, LargeData, ModelFile, Reading
 from gainwood.cli.progress import working
 from gainwood.cli.terminal import check_output, is_standard_stream, note, note_all, write
 from gainwood.errors import InputError
@@ -36,6 +36,7 @@ def predict(
             help="Write a .csv, .tsv, .xlsx, .parquet or .jsonl file.",
         ),
     ] = None,
+    lang: Lang = "en",
     as_json: AsJson = False,
 ) -> None:
     """Add a model's prediction to each row of a table.
@@ -58,7 +59,7 @@ def predict(
     tree, options = steps.load_model(model), reading.options
     if proba and tree.is_regression:
         raise InputError(f"{model} is a regression tree, which has no probabilities. Drop --proba.")
-    answered = partial(_with_answers, tree, options, proba=proba, why=why)
+    answered = partial(_with_answers, tree, options, proba=proba, why=why, lang=lang)
     printed_as: OutputFormat = "json" if as_json else "csv"
     if is_partitioned(data, options):
         files = files_of(data)
@@ -99,7 +100,14 @@ def _in_parts(
 
 
 def _with_answers(
-    tree: "Tree", options: ReadOptions, cells: "Cells", *, proba: bool, why: bool, has_types: bool
+    tree: "Tree",
+    options: ReadOptions,
+    cells: "Cells",
+    *,
+    proba: bool,
+    why: bool,
+    lang: str,
+    has_types: bool,
 ) -> tuple["pl.DataFrame", list[str]]:
     """The input's columns and the model's, and what the user should know of the reading."""
     import polars as pl
@@ -110,7 +118,7 @@ def _with_answers(
     from gainwood.files.writing import restore_numbers
 
     table = match_cells(cells, options, steps.tested_columns(tree))
-    answers = _answers(tree, steps.model_inputs(tree, table.frame), proba=proba, why=why)
+    answers = _answers(tree, steps.model_inputs(tree, table.frame), proba=proba, why=why, lang=lang)
     ignored = set(named_columns(options.ignore, cells, "--ignore"))
     kept = pl.DataFrame([column for column in cells.frame if column.name not in ignored])
     if has_types and not cells.typed:
@@ -119,7 +127,9 @@ def _with_answers(
     return result, table.notes
 
 
-def _answers(tree: "Tree", X: "pl.DataFrame", *, proba: bool, why: bool) -> list["pl.Series"]:
+def _answers(
+    tree: "Tree", X: "pl.DataFrame", *, proba: bool, why: bool, lang: str
+) -> list["pl.Series"]:
     import polars as pl
 
     from gainwood.runtime.threads import thread_count
@@ -139,7 +149,7 @@ def _answers(tree: "Tree", X: "pl.DataFrame", *, proba: bool, why: bool) -> list
     if why:
         from gainwood.words.why import why_rows
 
-        answers.append(pl.Series("why", why_rows(tree, X), dtype=pl.String))
+        answers.append(pl.Series("why", why_rows(tree, X, lang), dtype=pl.String))
     return answers
 
 

@@ -13,6 +13,14 @@ from gainwood.errors import InputError
 from gainwood.files.options import STANDARD_STREAM
 
 _MOST_NOTES = 20
+# A file of another format under one of these names would not open.
+_NEVER_WRITTEN = {
+    *(".doc", ".docx", ".odt", ".rtf", ".pages", ".wps", ".epub"),
+    *(".ppt", ".pptx", ".odp", ".xlsm", ".xlsb", ".numbers"),
+    *(".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".eps"),
+}
+_IMAGES = {".png", ".pdf"}
+_OTHER_BINARY = {".xlsx", ".xls", ".ods", ".parquet", ".onnx", ".zip", ".gz"}
 # JSON lets these stand as they are, but a terminal would obey them.
 _UNESCAPED_CONTROL = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -71,8 +79,8 @@ def show_tree(text: str) -> None:
     from rich.text import Text
 
     styled = Text(_inert(text))
-    styled.highlight_regex(r"(?m)^[│├└─ ]+|  \([^()\n]*\)$", "dim")
-    styled.highlight_regex(r"(?<= → ).*(?=  \()", "bold cyan")
+    styled.highlight_regex(r"(?m)[│├└─]+|(?<=\S)  \([^()\n]*\)$", "dim")
+    styled.highlight_regex(r"(?m)(?<= → ).*?(?=  \(|$)", "bold cyan")
     Console(soft_wrap=True).print(styled)
 
 
@@ -117,10 +125,16 @@ def is_standard_stream(path: Path) -> bool:
     return str(path) == STANDARD_STREAM
 
 
-def check_output(output: Path | None, *inputs: Path | None) -> None:
+def check_output(output: Path | None, *inputs: Path | None, writes_images: bool = False) -> None:
     """Refuse, before any work is done, an output that cannot be written or is an input."""
     if output is None or is_standard_stream(output):
         return
+    suffix = output.suffix.lower()
+    if suffix in _NEVER_WRITTEN or (suffix in _IMAGES and not writes_images):
+        raise InputError(
+            f"Cannot write {output}: this command makes no {suffix} files. The command's --help "
+            "lists its formats. Word opens .html; a browser prints it as PDF, as xelatex does .tex."
+        )
     if output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
     if not output.parent.is_dir():
@@ -145,6 +159,11 @@ def deliver(content: str | bytes, output: Path | None) -> None:
             raise InputError("This format is not text. Name a file for it with -o.")
         write(content if isinstance(content, bytes) else content.rstrip("\n") + "\n")
         return
+    if isinstance(content, str) and output.suffix.lower() in _IMAGES | _OTHER_BINARY:
+        raise InputError(
+            f"Cannot write {output}: the result is text, which a {output.suffix} file does not "
+            "hold. End the name in that of its format, such as .txt or .html."
+        )
     with atomic_write(output) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
     note(f"Wrote {output}")

@@ -7,7 +7,15 @@ from gainwood.draw.metrics import text_width, wrap
 from gainwood.draw.palette import MUTED, OTHER_CLASSES, Palette, on_scale
 from gainwood.draw.shapes import Box, Drawing, Text, widest
 from gainwood.tree.tree import Tree
-from gainwood.words.nodes import has_divided_rows
+from gainwood.words.catalogue import say
+from gainwood.words.nodes import (
+    has_divided_rows,
+    is_textbook,
+    leads_with_rate,
+    show_answer,
+    show_event,
+)
+from gainwood.words.notes import cost_notes, probability_notes
 from gainwood.words.values import show_value
 
 # In pixels: the sizes of type, then of shapes.
@@ -23,12 +31,23 @@ def class_key(tree: Tree, palette: Palette) -> list[tuple[str, str]]:
     pairs = zip(palette.classes, tree.schema.classes, strict=True)
     key = [(colour, show_value(name)) for colour, name in pairs if colour != OTHER_CLASSES]
     others = len(tree.schema.classes) - len(key)
-    return [*key, (OTHER_CLASSES, f"{others:,} more")] if others else key
+    return (
+        [*key, (OTHER_CLASSES, say(palette.lang, "pictures.more_classes", count=others))]
+        if others
+        else key
+    )
+
+
+def heading(tree: Tree, lang: str) -> str:
+    """What the leaves give: the target, or the rate of its positive class."""
+    if leads_with_rate(tree):
+        return say(lang, "pictures.rate_title", event=show_event(tree))
+    return show_value(tree.schema.target)
 
 
 def legend(tree: Tree, palette: Palette, room: float) -> Drawing:
-    """The target's name, then its classes or its scale, flowing into rows `room` wide."""
-    (title,) = wrap(show_value(tree.schema.target), room, _TITLE, bold=True, most=1)
+    """The heading, then the classes or the scale, flowing into rows `room` wide."""
+    (title,) = wrap(heading(tree, palette.lang), room, _TITLE, bold=True, most=1)
     drawing = Drawing(room, _ROW, texts=[Text(0, 19, title, _TITLE, bold=True, anchor="start")])
     x = text_width(title, _TITLE, bold=True) + 14
 
@@ -39,8 +58,8 @@ def legend(tree: Tree, palette: Palette, room: float) -> Drawing:
         x += width + 12
         return x - width - 12, drawing.height - _ROW
 
-    if tree.is_regression:
-        low, high = palette.answers.ends()
+    if palette.is_scale:
+        low, high = palette.scale_ends()
         before, after = (text_width(end, _ENTRY) + 6 for end in (low, high))
         left, top = take(before + _SCALE_WIDTH + after)
         left += before
@@ -62,26 +81,47 @@ def legend(tree: Tree, palette: Palette, room: float) -> Drawing:
     return drawing
 
 
-def footer(sentences: Sequence[str], room: float) -> Drawing:
+def footer(sentences: Sequence[str], room: float, lang: str) -> Drawing:
     """Notes as one paragraph."""
-    lines = wrap(" ".join(sentences), room, _NOTE, most=_MOST_NOTE_LINES)
+    paragraph = say(lang, "common.between_sentences").join(sentences)
+    lines = wrap(paragraph, room, _NOTE, most=_MOST_NOTE_LINES)
     drawing = Drawing(widest(lines, _NOTE))
     drawing.write(lines, _NOTE, MUTED, flush_left=True)
     return drawing
 
 
-def notes(tree: Tree, captions: Sequence[Caption], palette: Palette | None = None) -> Iterator[str]:
-    """What a reader must know to follow a picture to the answer that `predict` gives."""
+def notes(
+    tree: Tree, captions: Sequence[Caption], palette: Palette | None = None, lang: str = "en"
+) -> Iterator[str]:
+    """What a reader must know to follow a picture to the answer that `predict` gives.
+
+    A picture that has bars gives its `palette`.
+    """
     if tree.is_regression:
-        yield "sd is the standard deviation, and gain the fall in variance."
+        yield say(lang, "pictures.note.spread")
         if palette:
-            yield "Bars show the mean ± sd, between {} and {}.".format(*palette.bars.ends())
-    else:
-        yield "Entropy and gain are in bits."
-    if any(caption.can_stop for caption in captions):
-        answer = "that node's mean" if tree.is_regression else 'the answer after "else"'
-        yield f"A row that fits no branch gets {answer}."
+            low, high = palette.bars.ends(lang)
+            yield say(lang, "pictures.note.bars", low=low, high=high)
+    if is_textbook(tree):
+        yield say(lang, f"pictures.note.{'variance_gain' if tree.is_regression else 'entropy'}")
+    yield from answer_notes(tree, lang)
+    stops = [caption for caption in captions if caption.can_stop]
+    if stops and leads_with_rate(tree):
+        key = "stops_or_else" if any(caption.answer for caption in stops) else "stops"
+        yield say(lang, f"tree.note.{key}", answer=show_answer(tree, 0))
+    elif stops:
+        yield say(lang, "pictures.note.else_mean" if tree.is_regression else "pictures.note.else")
     if tree.blends_gaps and len(tree.nodes) > 1:
-        yield "A missing value goes down every branch, in proportion to their rows."
+        yield say(lang, "tree.note.divided")
         if has_divided_rows(tree):
-            yield "Gains here count such rows; C4.5 leaves them out when it chooses a split."
+            yield say(lang, "pictures.note.divided_gains")
+    yield from probability_notes(tree, lang)
+
+
+def answer_notes(tree: Tree, lang: str) -> Iterator[str]:
+    """The answer that boxes with rates leave unsaid, and the costs that the answers follow."""
+    if leads_with_rate(tree):
+        is_one_answer = (tree.decision[tree.nodes.is_leaf] == tree.decision[0]).all()
+        key = "always" if is_one_answer else "usually"
+        yield say(lang, f"pictures.note.{key}", answer=show_answer(tree, 0))
+    yield from cost_notes(tree, lang)

@@ -3,7 +3,8 @@
 import re
 
 from gainwood.draw.captions import captions
-from gainwood.draw.palette import INK, Palette
+from gainwood.draw.legend import heading, notes
+from gainwood.draw.palette import MUTED, Palette
 from gainwood.tree.tree import Tree
 
 # Mermaid reads labels as Markdown, HTML and mathematics, and finds directives anywhere in them.
@@ -13,33 +14,32 @@ _SPECIAL = re.compile(r"""[!"#$%&'*:;<>\[\\\]_`{|}~]|^[-+=]|(?<=\d)[.)](?= )|(?<
 _STILL_SPECIAL = re.compile(r"(?<=\\)(?=n)|(?<=\$)(?=\$)|(?<=:)(?=fa-)")
 
 
-def to_mermaid(tree: Tree, *, max_depth: int | None = None) -> str:
-    """Describe a tree for Mermaid, which by default draws at most 500 edges.
-
-    Parameters
-    ----------
-    tree : Tree
-    max_depth : int, optional
-        Sum up whatever lies deeper than this.
-
-    Returns
-    -------
-    str
-    """
-    nodes, palette = tree.nodes, Palette(tree)
+def to_mermaid(tree: Tree, *, max_depth: int | None = None, lang: str = "en") -> str:
+    """Describe a tree for Mermaid, and sum up whatever lies deeper than `max_depth`."""
+    nodes, palette, shown = tree.nodes, Palette(tree), captions(tree, max_depth, lang=lang)
     lines = ["flowchart TD"]
-    styled: dict[tuple[str, str], list[str]] = {}
-    for caption in captions(tree, max_depth):
+    styled: dict[tuple[str, str, str], list[str]] = {}
+    for caption in shown:
         node = caption.node
-        title, *facts = map(_escaped, caption.lines)
-        box = f'n{node}("{"<br/>".join([f"<b>{title}</b>", *facts])}")'
         edge = f'n{nodes.parent[node]} -->|"{_escaped(caption.branch)}"| ' if node else ""
-        lines.append(f"  {edge}{box}")
-        styled.setdefault(palette.box(node), []).append(f"n{node}")
-    for at, ((fill, border), names) in enumerate(styled.items()):
-        lines.append(f"  classDef look{at} fill:{fill},stroke:{border},color:{INK}")
+        facts = [*map(_escaped, (*caption.facts, *caption.remarks))]
+        lines.append(f"  {edge}n{node}{_box(caption.in_order([_bold(caption.title)], facts))}")
+        styled.setdefault(palette.plain_box(node), []).append(f"n{node}")
+    key = [_bold(heading(tree, lang)), *map(_escaped, notes(tree, shown, lang=lang))]
+    lines.append(f"  key{_box(key)}")
+    styled["none", "none", MUTED] = ["key"]
+    for at, ((fill, border, ink), names) in enumerate(styled.items()):
+        lines.append(f"  classDef look{at} fill:{fill},stroke:{border},color:{ink}")
         lines.append(f"  class {','.join(names)} look{at}")
     return "\n".join([*lines, ""])
+
+
+def _bold(text: str) -> str:
+    return f"<b>{_escaped(text)}</b>"
+
+
+def _box(lines: list[str]) -> str:
+    return f'("{"<br/>".join(lines)}")'
 
 
 def _escaped(text: str) -> str:

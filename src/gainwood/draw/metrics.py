@@ -16,7 +16,7 @@ _EAST_ASIAN_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-
 EAST_ASIAN = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 
 _LETTERS_BY_EMS = {
-    0.32: " 'IJijl.,",
+    0.32: " \xa0'IJijl.,·",
     0.4: "!()-/:;[\\]f|",
     0.48: '"rt',
     0.56: "*?L_`cszгзсэ",
@@ -34,7 +34,7 @@ _BOLD_FACTOR = 1.16
 # after a separator inside a name; else anywhere.
 _PIECES = (
     re.compile(r".+?(?:, |$)"),
-    re.compile(r".+?(?:\s+|(?<=[\u2e80-\u9fff])(?![\s,])|$)"),
+    re.compile(r".+?(?:[^\S\xa0]+|(?<=[\u2e80-\u9fff，；：）])(?![\s,，。；：）」])|$)"),
     re.compile(r".+?(?:(?<=[-_/])(?![\s,])|$)"),
     re.compile("."),
 )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gainwood.tree.tree import Tree
-from gainwood.words.values import show_estimate
+from gainwood.words.nodes import leads_with_rate
+from gainwood.words.values import show_estimate, show_rate
 
 INK, MUTED, RULE, PAPER = "#1b2430", "#566170", "#c5ccd6", "#ffffff"
 OTHER_CLASSES = "#b8bec7"
@@ -18,8 +19,8 @@ _CLASSES = (
     *("#332288", "#999933", "#882255", "#44bb99", "#ffaabb", "#117733", "#aa4499"),
     *("#99ddff", "#bbcc33", "#663333", "#ee8866", "#555555", "#ddcc77"),
 )
-# Viridis reversed, so that more is darker.
-SCALE = ("#fde725", "#7ad151", "#22a884", "#2a788e", "#414487", "#440154")
+# One hue: more is darker for every reader and in print, and neither end looks like a verdict.
+SCALE = ("#e4eefa", "#b3d0ee", "#74a9dc", "#3679bd", "#17508f", "#0b2d5c")
 _PALENESS = 0.86
 # Luminances: lines are darkened above the first; black and white contrast alike with the second.
 _PALE, _MIDDLING = 0.42, 0.18
@@ -36,27 +37,44 @@ class Span(NamedTuple):
         half = self.high / 2 - self.low / 2
         return min(max((number / 2 - self.low / 2) / half, 0), 1) if 0 < half < np.inf else 0.5
 
-    def ends(self) -> list[str]:
+    def ends(self, lang: str = "en") -> list[str]:
         """Both numbers, to as many digits as tell them apart."""
-        return [show_estimate(end, self.high - self.low) for end in self]
+        return [show_estimate(end, self.high - self.low, lang) for end in self]
 
 
 class Palette:
-    """The colours of one tree's classes or, for regression, of its answers."""
+    """The colours of one tree's nodes: by their class or, on a scale, by their rate or number."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        commonest = np.argsort(-tree.nodes.counts[0], kind="stable")[: len(_CLASSES)]
+    def __init__(self, tree: Tree, lang: str = "en") -> None:
+        self._tree, self.lang, nodes = tree, lang, tree.nodes
+        self.is_scale = tree.is_regression or leads_with_rate(tree)
+        commonest = np.argsort(-nodes.counts[0], kind="stable")[: len(_CLASSES)]
         own = dict(zip(sorted(commonest.tolist()), _CLASSES, strict=False))
+        self._amounts = amounts = tree.value[:, 0]
+        self.answers = Span(float(amounts.min()), float(amounts.max()))
+        self.bars = Span(
+            float((amounts - nodes.spread).min()), float((amounts + nodes.spread).max())
+        )
+        if leads_with_rate(tree):
+            own = {tree.positive: SCALE[-2]}
+            self._amounts = nodes.counts[:, tree.positive] / nodes.weight
+            self.answers = Span(0.0, float(self._amounts.max()))
         self.classes = [own.get(at, OTHER_CLASSES) for at in range(len(tree.schema.classes))]
-        answers, spread = tree.value[:, 0], tree.nodes.spread
-        self.answers = Span(float(answers.min()), float(answers.max()))
-        self.bars = Span(float((answers - spread).min()), float((answers + spread).max()))
+
+    def scale_ends(self) -> list[str]:
+        """What the palest and the darkest colours of the scale stand for."""
+        if self._tree.is_regression:
+            return self.answers.ends(self.lang)
+        return [show_rate(end, self.lang) for end in self.answers]
+
+    def position(self, node: int) -> float:
+        """Where a node lies on the scale, from 0 to 1."""
+        return self.answers.position(float(self._amounts[node]))
 
     def of_node(self, node: int) -> str:
-        """The colour of a node's answer."""
-        if self._tree.is_regression:
-            return on_scale(self.answers.position(float(self._tree.value[node, 0])))
+        """The colour of a node's rate, number or class."""
+        if self.is_scale:
+            return on_scale(self.position(node))
         return self.classes[int(self._tree.decision[node])]
 
     def box(self, node: int) -> tuple[str, str]:
@@ -64,7 +82,14 @@ class Palette:
         if self._tree.nodes.n_children[node]:
             return PAPER, MUTED
         colour = self.of_node(node)
-        return mix(colour, PAPER, _PALENESS), darkened(colour)
+        return PAPER if self.is_scale else mix(colour, PAPER, _PALENESS), darkened(colour)
+
+    def plain_box(self, node: int) -> tuple[str, str, str]:
+        """The fill, border and text of a box in a format that cannot colour a part of one."""
+        fill, border = self.box(node)
+        if self.is_scale and not self._tree.nodes.n_children[node]:
+            fill = self.of_node(node)
+        return fill, border, text_on(fill)
 
 
 def on_scale(position: float) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from gainwood.draw.captions import Caption
 from gainwood.draw.cards import card, label
@@ -107,12 +107,17 @@ class Scene:
         return (across, along) if self.downward else (along, across)
 
 
+def check_direction(direction: str) -> None:
+    """Refuse what is no `Direction`."""
+    if direction not in get_args(Direction):
+        raise InputError(f"direction is {direction!r}; it must be 'auto', 'down' or 'right'.")
+
+
 def arrange(
     tree: Tree, captions: Sequence[Caption], palette: Palette, direction: Direction
 ) -> Scene:
     """Lay the nodes out downwards, to the right, or whichever way suits their shape."""
-    if direction not in ("auto", "down", "right"):
-        raise InputError(f"direction is {direction!r}; it must be 'auto', 'down' or 'right'.")
+    check_direction(direction)
     ports = _ports(tree)
     figures = [_figure(tree, each, palette, ports[each.node]) for each in captions]
     scene = _place(tree, figures)
@@ -179,8 +184,8 @@ def _turned(tree: Tree, figure: Figure, palette: Palette) -> Figure:
 
 
 def _edge_colour(tree: Tree, node: int, palette: Palette, thickness: float) -> str:
-    """The colour of the answer ahead, or grey while no class has half of the rows."""
-    is_mixed = not tree.is_regression and max(tree.value[node].tolist()) < 0.5
+    """The colour of the node ahead, or grey while no class has half of the rows."""
+    is_mixed = not palette.is_scale and max(tree.value[node].tolist()) < 0.5
     colour = OTHER_CLASSES if is_mixed else palette.of_node(node)
     # Thin lines need more colour than ribbons to be seen.
     return mix(darkened(colour), PAPER, 0.4 * min(thickness / 6, 1))

@@ -9,15 +9,14 @@ import jinja2
 
 from gainwood.draw import legend, palette
 from gainwood.draw.captions import captions
-from gainwood.draw.collector import collector_paused
 from gainwood.draw.metrics import FONTS
 from gainwood.draw.scene import Direction, arrange
 from gainwood.draw.shapes import rounded
 from gainwood.draw.tex import NO_MATHJAX
 from gainwood.tree.tree import Tree
 from gainwood.tree.walk import Walker
-from gainwood.words.conditions import describe
-from gainwood.words.nodes import show_answer, show_contents
+from gainwood.words.catalogue import say
+from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_value
 
 _MARGIN, _LEAST_WIDTH, _WIDEST_LEGEND = 20, 420, 1400  # in pixels
@@ -25,7 +24,6 @@ _LARGEST_ZOOM = 2
 _NOTEBOOK_NODES = 63  # as many as six full levels of a binary tree
 
 
-@collector_paused()
 def to_svg(
     tree: Tree,
     *,
@@ -33,44 +31,28 @@ def to_svg(
     max_nodes: int | None = None,
     highlight: Any = None,
     direction: Direction = "auto",
+    lang: str = "en",
 ) -> str:
-    """Draw a tree.
-
-    Parameters
-    ----------
-    tree : Tree
-    max_depth : int, optional
-        Sum up whatever lies deeper than this.
-    max_nodes : int, optional
-        Draw about this many nodes at most: those that hold the most rows.
-    highlight : row, optional
-        Mark the path of this row, given as for `predict_one`.
-    direction : {"auto", "down", "right"}
-        Which way the tree grows. "auto" goes down unless that is far too wide.
-
-    Returns
-    -------
-    str
-        A standalone SVG document, with no script, style sheet or link.
-    """
-    colours = palette.Palette(tree)
-    shown = captions(tree, max_depth, max_nodes)
+    """A standalone SVG document. `PictureMethods.to_svg` describes the options."""
+    colours = palette.Palette(tree, lang)
+    shown = captions(tree, max_depth, max_nodes, lang)
     scene = arrange(tree, shown, colours, direction)
-    notes = list(legend.notes(tree, shown, colours))
+    notes = list(legend.notes(tree, shown, colours, lang))
     marked: Collection[int] = ()
     if highlight is not None:
-        marked, answer = _follow(tree, highlight)
-        notes.insert(0, f"The marked row gets the answer {answer}.")
+        marked, answer = _follow(tree, highlight, lang)
+        notes.insert(0, say(lang, "pictures.note.marked", answer=answer))
     room = max(scene.width, _LEAST_WIDTH)
     # A large picture is seen shrunk, so its legend and notes grow with it.
     zoom = round(min(max(room / _WIDEST_LEGEND, 1), _LARGEST_ZOOM), 1)
     key = legend.legend(tree, colours, min(room / zoom, _WIDEST_LEGEND))
-    footer = legend.footer(notes, key.width)
+    footer = legend.footer(notes, key.width, lang)
     top = _MARGIN + zoom * (key.height + 14)
     return (
         templates()
         .get_template("picture.svg")
         .render(
+            title=say(lang, "pictures.title", target=show_value(tree.schema.target)),
             tree=tree,
             scene=scene,
             marked=marked,
@@ -108,16 +90,14 @@ def templates() -> jinja2.Environment:
         ink=palette.INK,
         muted=palette.MUTED,
         paper=palette.PAPER,
-        describe=describe,
-        show_contents=show_contents,
         show_value=show_value,
     )
     return environment
 
 
-def _follow(tree: Tree, row: Any) -> tuple[set[int], str]:
+def _follow(tree: Tree, row: Any, lang: str) -> tuple[set[int], str]:
     """The nodes that a row reaches, and its answer."""
     walker = Walker(tree)
     ends = [node for node, _ in walker.ends(walker.cells(row))]
-    answer = show_answer(tree, ends[0]) if len(ends) == 1 else show_value(walker.predict(row))
+    answer = show_answer(tree, ends[0], lang) if len(ends) == 1 else show_value(walker.predict(row))
     return {node for end in ends for node in tree.nodes.path(end)}, answer

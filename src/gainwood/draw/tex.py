@@ -22,6 +22,7 @@ _SPELLINGS = str.maketrans(
         "`": r"\textasciigrave{}",
         "≤": r"\ensuremath{\le}",
         "→": r"\ensuremath{\rightarrow}",
+        "\xa0": "~",
         "…": r"\ldots{}",
     }
 )

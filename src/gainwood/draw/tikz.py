@@ -1,154 +1,207 @@
-"""The tree as a TikZ picture. It needs no TikZ library: the layout is done here."""
+"""The tree as a TikZ picture that fits a slide, laid out here without a TikZ library."""
 
-import textwrap
 from typing import NamedTuple
 
+from gainwood.draw.captions import Caption, captions
 from gainwood.draw.layout import tidy
+from gainwood.draw.legend import answer_notes, heading
+from gainwood.draw.metrics import text_width, wrap
+from gainwood.draw.palette import Palette
+from gainwood.draw.scene import Direction, check_direction
+from gainwood.draw.shapes import widest
 from gainwood.draw.tex import escape
 from gainwood.errors import InputError
 from gainwood.limits import MAX_TIKZ_NODES
-from gainwood.tree.conditions import branch_conditions
 from gainwood.tree.tree import Tree
-from gainwood.words.catalogue import with_commas
+from gainwood.words.catalogue import say, with_commas
 from gainwood.words.conditions import describe
 from gainwood.words.extent import count_down_to
-from gainwood.words.nodes import show_classes, show_title
-from gainwood.words.values import display_width, show_count
+from gainwood.words.nodes import leads_with_rate, show_classes, show_event, show_node_rows
 
-# In centimetres. A character's width errs on the wide side, since the font is the reader's.
-_CHARACTER, _LINE, _PADDING, _GAP = 0.18, 0.4, 0.3, 0.4
-_SLOPE, _STEM = 0.7, 0.15
+# In centimetres. The type is that of an 11-point document, measured as if in a wider font.
+_TYPE, _LINE, _PADDING, _GAP = 0.31, 0.4, 0.3, 0.2
+_BOX_ROOM, _OUTLINE_ROOM, _NOTE_ROOM = 3.8, 9.0, 11.0
+_SLOPE, _STEM = 0.5, 0.15
 """The height of an edge's slanting part, and of its upright part on each side of the label."""
+_INDENT, _MOST_INDENTS = 0.5, 32
+_SLIDE_WIDTH, _SLIDE_HEIGHT = 10.8, 7.4  # Beamer's default frame, under a title
 _LARGEST_SIDE = 500  # TeX cannot measure more than 575 cm
-_LINE_LETTERS, _MOST_LINES, _MOST_VALUES, _MOST_CLASSES = 24, 6, 6, 3
+# A tree is drawn downwards if that leaves its type this large on a slide, or nearly the larger.
+_LEGIBLE_SCALE, _DOWNWARD_BIAS = 0.6, 1.15
+_MOST_VALUES, _MOST_CLASSES = 6, 3
+# In percent of black, which prints anywhere and leaves black type legible.
+_LEAF_SHADE, _DARKEST_SHADE = 8, 40
 
-_STYLES = r"""  every node/.style={{font=\small, align=center, scale={scale:.4g}}},
-  test/.style={{draw, anchor=north, rounded corners=2pt, inner sep=4pt}},
-  leaf/.style={{test, fill=black!8}},
-  branch/.style={{font=\footnotesize, anchor=south, fill=white, inner sep=0.5pt}}]"""
+# tikz loads graphicx, which has \resizebox.
+_OPENING = r"""\resizebox{{!}}{{\ifdim\height>0.8\textheight 0.8\textheight\else\height\fi}}{{%
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tikzpicture}}[scale={scale:.4g},
+  every node/.style={{font=\footnotesize, align=center, transform shape}},
+  test/.style={{draw, anchor=north, rounded corners=2pt, inner sep=3pt}},
+  branch/.style={{anchor=south, fill=white, inner sep=0.5pt}},
+  line/.style={{anchor=north west, align=left, inner sep=1pt}}]"""
 
 
 class _Box(NamedTuple):
-    """A node's lines, and those of the branch above it."""
+    """What is written of one node, before it is wrapped."""
 
-    title: list[str]
+    caption: Caption
+    title: str
     facts: list[str]
-    branch: list[str]
+    shade: int
+
+
+class _Layout(NamedTuple):
+    """TikZ commands, which draw rightwards and downwards from the origin."""
+
+    commands: list[str]
+    width: float
+    height: float
+
+    @property
+    def scale_on_slide(self) -> float:
+        return min(_SLIDE_WIDTH / self.width, _SLIDE_HEIGHT / self.height)
 
 
 def to_tikz(
-    tree: Tree, *, max_depth: int | None = None, lang: str = "en", numbered: bool = False
+    tree: Tree,
+    *,
+    max_depth: int | None = None,
+    lang: str = "en",
+    numbered: bool = False,
+    direction: Direction = "auto",
 ) -> str:
-    r"""Draw a tree as a ``tikzpicture``, to be ``\input`` in a document that loads tikz.
-
-    Parameters
-    ----------
-    tree : Tree
-    max_depth : int, optional
-        Sum up whatever lies deeper than this.
-    lang : {"en", "ru", "zh"}
-    numbered : bool
-        Put each node's number in it.
-
-    Returns
-    -------
-    str
-    """
-    nodes, boxes = tree.nodes, _boxes(tree, max_depth, lang, numbered=numbered)
-    centres, width = _across(tree, boxes)
-    tops, bottoms = _down(tree, boxes)
-    scale = min(1.0, _LARGEST_SIDE / max(width, bottoms[-1]))
-
-    def point(node: int, y: float) -> str:
-        return f"({centres[node] * scale:.2f}, {-y * scale:.2f})"
-
-    shapes, edges, labels = [], [], []
-    for node, box in enumerate(boxes):
-        depth, parent = nodes.depth[node], nodes.parent[node]
-        lines = [rf"\textbf{{{escape(line)}}}" for line in box.title]
-        lines += [rf"{{\footnotesize {escape(line)}}}" for line in box.facts]
-        style, text = "test" if nodes.n_children[node] else "leaf", r"\\".join(lines)
-        shapes.append(rf"  \node[{style}] (n{node}) at {point(node, tops[depth])} {{{text}}};")
-        if node:
-            # An edge slants only between the levels, where it can cross no box and no label.
-            bends = point(parent, bottoms[depth - 1]), point(node, bottoms[depth - 1] + _SLOPE)
-            edges.append(rf"  \draw (n{parent}.south) -- {' -- '.join(bends)} -- (n{node}.north);")
-            text = r"\\".join(map(escape, box.branch)) + r"\strut"
-            labels.append(rf"  \node[branch] at {point(node, tops[depth] - _STEM)} {{{text}}};")
-    opening = [r"\begin{tikzpicture}[", _STYLES.format(scale=scale)]
-    return "\n".join([*opening, *shapes, *edges, *labels, r"\end{tikzpicture}", ""])
+    """A ``tikzpicture`` that shrinks to its page. `PictureMethods.to_tikz` has the options."""
+    check_direction(direction)
+    boxes = _boxes(tree, max_depth, lang, numbered=numbered)
+    layout = _downward(tree, boxes)
+    if direction == "right" or (direction == "auto" and layout.scale_on_slide < _LEGIBLE_SCALE):
+        indented = _indented(tree, boxes, lang)
+        if direction == "right" or indented.scale_on_slide > _DOWNWARD_BIAS * layout.scale_on_slide:
+            layout = indented
+    scale = min(1.0, _LARGEST_SIDE / max(layout.width, layout.height + 10))
+    opening = _OPENING.format(scale=scale)
+    footer = _footer(tree, layout, lang)
+    return "\n".join([opening, *layout.commands, *footer, r"\end{tikzpicture}}}", ""])
 
 
-def depth_that_fits(tree: Tree, max_depth: int, centimetres: float, lang: str) -> int:
-    """The greatest depth up to `max_depth` whose numbered picture is no wider than this."""
-    depth = max_depth
-    while depth and _across(tree, _boxes(tree, depth, lang, numbered=True))[1] > centimetres:
-        depth -= 1
-    return depth
-
-
-def _boxes(tree: Tree, max_depth: int | None, lang: str, *, numbered: bool) -> list[_Box]:
-    nodes, n_drawn = tree.nodes, count_down_to(tree, max_depth)
-    if n_drawn > MAX_TIKZ_NODES:
+def _boxes(tree: Tree, max_depth: int | None, lang: str, *, numbered: bool) -> dict[int, _Box]:
+    """Each node's box, in the order of reading."""
+    if (n_drawn := count_down_to(tree, max_depth)) > MAX_TIKZ_NODES:
         raise InputError(
             f"The tree is too large for TikZ: {n_drawn:,} nodes, and the limit is"
             f" {MAX_TIKZ_NODES:,}. Limit the depth, or draw it as SVG."
         )
-    boxes, branches = [], [""]
-    for node in range(n_drawn):
-        title = _lines(show_title(tree, node))
-        if numbered:
-            title[0] = f"[{node}] {title[0]}"
-        if tree.is_regression:
-            facts = [f"n = {show_count(nodes.weight[node])}"]
+    palette, boxes = Palette(tree), {}
+    for caption in captions(tree, max_depth, lang=lang):
+        node, is_leaf = caption.node, not tree.nodes.n_children[caption.node]
+        if leads_with_rate(tree):
+            facts = [*caption.facts, *filter(None, [caption.answer if is_leaf else ""])]
+        elif tree.is_regression:
+            facts = [show_node_rows(tree, node, lang)]
         else:
             facts = _class_lines(tree, node, lang)
-        if nodes.first_child[node] < n_drawn:
-            branches += [
-                describe(condition, with_name=False, lang=lang, most_values=_MOST_VALUES)
-                for condition in branch_conditions(tree, node)
-            ]
-        elif nodes.n_children[node]:
-            facts.append("…")
-        boxes.append(_Box(title, facts, _lines(branches[node])))
+        shade = round(_DARKEST_SHADE * palette.position(node)) if palette.is_scale else _LEAF_SHADE
+        title = f"[{node}] {caption.title}" if numbered else caption.title
+        boxes[node] = _Box(
+            caption, title, [*facts, "…"] if caption.hidden else facts, shade * is_leaf
+        )
     return boxes
 
 
 def _class_lines(tree: Tree, node: int, lang: str) -> list[str]:
     """A node's classes on one line, or else on one each, so that a count stays by its class."""
     parts = show_classes(tree.nodes.counts[node], tree.schema.classes, _MOST_CLASSES, lang)
-    if display_width(together := with_commas(parts, lang)) <= _LINE_LETTERS:
-        return [together]
-    return [line for part in parts for line in _lines(part)]
+    together = with_commas(parts, lang)
+    return [together] if text_width(together, _TYPE) <= _BOX_ROOM else parts
 
 
-def _across(tree: Tree, boxes: list[_Box]) -> tuple[dict[int, float], float]:
-    """Each node's centre, and the picture's width."""
+def _downward(tree: Tree, boxes: dict[int, _Box]) -> _Layout:
+    """Boxes in levels, under their parents."""
+    nodes = tree.nodes
+    titles = {node: wrap(box.title, _BOX_ROOM, _TYPE, bold=True) for node, box in boxes.items()}
+    facts = {node: _wrapped(box.facts, _BOX_ROOM) for node, box in boxes.items()}
+    labels = {node: _wrapped([box.caption.branch], _BOX_ROOM) for node, box in boxes.items()}
     breadths = {
-        node: _PADDING + _CHARACTER * max(map(display_width, box.title + box.facts + box.branch))
-        for node, box in enumerate(boxes)
+        node: _PADDING
+        + max(widest(titles[node], _TYPE, bold=True), widest(facts[node] + labels[node], _TYPE))
+        for node in boxes
     }
-    children = {
-        node: tree.nodes.children(node)
-        for node in breadths
-        if tree.nodes.first_child[node] in breadths
-    }
-    centres = tidy(breadths, children, _GAP)
-    return centres, max(centres[node] + breadths[node] / 2 for node in breadths)
+    centres = tidy(breadths, {node: box.caption.children for node, box in boxes.items()}, _GAP)
+    # Where the boxes of each level start, and where the tallest ends.
+    tops, bottoms = list[float](), list[float]()
+    for level in nodes.levels[: nodes.depth[len(boxes) - 1] + 1]:
+        row = range(level.start, level.stop)
+        above = _SLOPE + 2 * _STEM + _LINE * max(len(labels[node]) for node in row)
+        tops.append(bottoms[-1] + above if bottoms else 0.0)
+        bottoms.append(tops[-1] + _PADDING + _LINE * max(len(titles[n] + facts[n]) for n in row))
+
+    shapes, edges, branches = [], [], []
+    for node, box in boxes.items():
+        x, depth, parent = centres[node], nodes.depth[node], nodes.parent[node]
+        lines = box.caption.in_order([*map(_bold, titles[node])], [*map(escape, facts[node])])
+        text = r"\\".join(lines)
+        style = f"test, fill=black!{box.shade}"
+        shapes.append(rf"  \node[{style}] (n{node}) at {_point(x, tops[depth])} {{{text}}};")
+        if node:
+            # An edge slants only between the levels, where it can cross no box and no label.
+            start = bottoms[depth - 1]
+            bends = f"{_point(centres[parent], start)} -- {_point(x, start + _SLOPE)}"
+            edges.append(rf"  \draw (n{parent}.south) -- {bends} -- (n{node}.north);")
+            text = r"\\".join(map(escape, labels[node])) + r"\strut"
+            branches.append(rf"  \node[branch] at {_point(x, tops[depth] - _STEM)} {{{text}}};")
+    width = max(centres[node] + breadths[node] / 2 for node in boxes)
+    return _Layout([*shapes, *edges, *branches], width, bottoms[-1])
 
 
-def _down(tree: Tree, boxes: list[_Box]) -> tuple[list[float], list[float]]:
-    """Where the boxes of each level start, and where the tallest ends."""
-    tops, bottoms, bottom = [], [], 0.0
-    for level in tree.nodes.levels[: tree.nodes.depth[len(boxes) - 1] + 1]:
-        top = bottom + _SLOPE + 2 * _STEM + _LINE * max(len(box.branch) for box in boxes[level])
-        bottom = top + _PADDING + _LINE * max(len(box.title + box.facts) for box in boxes[level])
-        tops.append(top)
-        bottoms.append(bottom)
-    return tops, bottoms
+def _indented(tree: Tree, boxes: dict[int, _Box], lang: str) -> _Layout:
+    """One line a node, indented under its parent, with a leaf's box and figures at its end."""
+    nodes, commands, y, width = tree.nodes, [], 0.0, 0.0
+    corners: dict[int, str] = {}
+    for node, box in boxes.items():
+        x, condition = _INDENT * min(nodes.depth[node], _MOST_INDENTS), box.caption.condition
+        name = heading(tree, lang)
+        if condition:
+            name = describe(condition, lang=lang, most_values=_MOST_VALUES)
+        lines = _wrapped([name], _OUTLINE_ROOM)
+        # An inner node's column is named on its children's lines, which leaves only its number.
+        is_leaf = not nodes.n_children[node]
+        title = box.title if is_leaf else box.title.removesuffix(box.caption.title).strip()
+        lines[-1] += " →" if is_leaf else ""
+        facts = f"({with_commas(box.facts, lang)})"
+        text = r"\\".join(map(escape, lines)) + r"\strut\enspace"
+        if title:
+            text += rf"\fboxsep=1.5pt\colorbox{{black!{box.shade}}}{{{_bold(title)}}}\enspace"
+        text += rf"\textcolor{{black!65}}{{{escape(facts)}}}"
+        commands.append(rf"  \node[line] at {_point(x, y)} {{{text}}};")
+        if node:
+            commands.append(
+                rf"  \draw {corners[nodes.parent[node]]} |- {_point(x, y + _LINE / 2)};"
+            )
+        width = max(width, x + widest([*lines[:-1], f"{lines[-1]}  {title}  {facts}"], _TYPE))
+        y += _LINE * len(lines)
+        corners[node] = _point(x + _INDENT / 2, y)
+        y += _STEM / 3
+    return _Layout(commands, width, y)
 
 
-def _lines(text: str) -> list[str]:
-    return textwrap.wrap(
-        text, _LINE_LETTERS, max_lines=_MOST_LINES, placeholder=" …", break_on_hyphens=False
-    )
+def _footer(tree: Tree, layout: _Layout, lang: str) -> list[str]:
+    """The notes without which the rates or the answers could be misread."""
+    sentences = list(answer_notes(tree, lang))
+    if leads_with_rate(tree):
+        sentences.insert(0, say(lang, "pictures.note.rates", event=show_event(tree)))
+    notes = say(lang, "common.between_sentences").join(sentences)
+    text = r"\\".join(map(escape, _wrapped([notes], max(layout.width, _NOTE_ROOM))))
+    return [rf"  \node[line] at {_point(0, layout.height + _STEM)} {{{text}}};"] if notes else []
+
+
+def _point(x: float, down: float) -> str:
+    return f"({x:.2f}, {-down:.2f})"
+
+
+def _bold(text: str) -> str:
+    return rf"\textbf{{{escape(text)}}}"
+
+
+def _wrapped(texts: list[str], room: float) -> list[str]:
+    return [line for text in texts for line in wrap(text, room, _TYPE)]

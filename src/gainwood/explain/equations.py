@@ -13,7 +13,7 @@ from gainwood.explain.splits import Split
 from gainwood.runtime.memory import Floats
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
-from gainwood.words.nodes import commonest_first
+from gainwood.words.nodes import listed_classes
 
 _MOST_SPLITS_COUNTED = 2.0**999  # the engine's count stops just above this
 _SCALE_DIGITS = 9  # further ones are the noise of working it out backwards
@@ -100,10 +100,12 @@ class Equations:
         return Equation(self.name("variance"), terms, label)
 
     def _entropy(self, name: str, counts: Floats, bits: float, label: str = "") -> Equation:
-        order, total = commonest_first(counts), counts.sum()
-        shares = [self._fraction(counts[at], total) for at in order[: self.most_terms]]
+        listed, _ = listed_classes(counts, self.most_terms)
+        shares = [self._fraction(counts[at], counts.sum()) for at in listed]
         products: list[tuple[Factor, ...]] = [(share, self._log(share)) for share in shares]
-        return self._sum(name, products, len(order), "-", self.notation.amount(bits), label)
+        return self._sum(
+            name, products, int((counts > 0).sum()), "-", self.notation.amount(bits), label
+        )
 
     def _gain(self, working: Working, split: Split, remainder: str) -> Equation:
         notation = self.notation

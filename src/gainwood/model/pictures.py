@@ -19,6 +19,7 @@ class PictureMethods(HasTree):
         max_nodes: int | None = None,
         highlight: Any = None,
         direction: "Direction" = "auto",
+        lang: "Language" = "en",
     ) -> str:
         """Draw the tree as SVG.
 
@@ -32,6 +33,7 @@ class PictureMethods(HasTree):
             Mark the path of this row, given as for `predict_one`.
         direction : {"auto", "down", "right"}, default="auto"
             Which way the tree grows. "auto" goes down unless that is far too wide.
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -46,6 +48,7 @@ class PictureMethods(HasTree):
             max_nodes=max_nodes,
             highlight=highlight,
             direction=direction,
+            lang=lang,
         )
 
     def to_png(
@@ -56,6 +59,7 @@ class PictureMethods(HasTree):
         max_nodes: int | None = None,
         highlight: Any = None,
         direction: "Direction" = "auto",
+        lang: "Language" = "en",
     ) -> bytes:
         """Draw the tree as PNG. Needs the `images` extra.
 
@@ -63,7 +67,7 @@ class PictureMethods(HasTree):
         ----------
         scale : float, optional
             Pixels to each unit of the SVG. By default 2, or less for a very large picture.
-        max_depth, max_nodes, highlight, direction
+        max_depth, max_nodes, highlight, direction, lang
             As for `to_svg`.
 
         Returns
@@ -74,7 +78,11 @@ class PictureMethods(HasTree):
 
         check_image_size(self.tree_, max_depth, max_nodes)
         picture = self.to_svg(
-            max_depth=max_depth, max_nodes=max_nodes, highlight=highlight, direction=direction
+            max_depth=max_depth,
+            max_nodes=max_nodes,
+            highlight=highlight,
+            direction=direction,
+            lang=lang,
         )
         return svg_to_png(picture, scale)
 
@@ -85,12 +93,13 @@ class PictureMethods(HasTree):
         max_nodes: int | None = None,
         highlight: Any = None,
         direction: "Direction" = "auto",
+        lang: "Language" = "en",
     ) -> bytes:
         """Draw the tree as PDF. Needs the `images` extra.
 
         Parameters
         ----------
-        max_depth, max_nodes, highlight, direction
+        max_depth, max_nodes, highlight, direction, lang
             As for `to_svg`.
 
         Returns
@@ -102,17 +111,22 @@ class PictureMethods(HasTree):
 
         check_image_size(self.tree_, max_depth, max_nodes)
         picture = self.to_svg(
-            max_depth=max_depth, max_nodes=max_nodes, highlight=highlight, direction=direction
+            max_depth=max_depth,
+            max_nodes=max_nodes,
+            highlight=highlight,
+            direction=direction,
+            lang=lang,
         )
         return svg_to_pdf(picture)
 
-    def to_dot(self, *, max_depth: int | None = None) -> str:
+    def to_dot(self, *, max_depth: int | None = None, lang: "Language" = "en") -> str:
         """Give the tree in Graphviz's language.
 
         Parameters
         ----------
         max_depth : int, optional
             Sum up whatever lies deeper than this.
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -120,15 +134,16 @@ class PictureMethods(HasTree):
         """
         from gainwood.draw.dot import to_dot
 
-        return to_dot(self.tree_, max_depth=max_depth)
+        return to_dot(self.tree_, max_depth=max_depth, lang=lang)
 
-    def to_mermaid(self, *, max_depth: int | None = None) -> str:
+    def to_mermaid(self, *, max_depth: int | None = None, lang: "Language" = "en") -> str:
         """Give the tree as a flowchart for Mermaid, which by default draws at most 500 edges.
 
         Parameters
         ----------
         max_depth : int, optional
             Sum up whatever lies deeper than this.
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -136,12 +151,19 @@ class PictureMethods(HasTree):
         """
         from gainwood.draw.mermaid import to_mermaid
 
-        return to_mermaid(self.tree_, max_depth=max_depth)
+        return to_mermaid(self.tree_, max_depth=max_depth, lang=lang)
 
     def to_tikz(
-        self, *, max_depth: int | None = None, lang: "Language" = "en", numbered: bool = False
+        self,
+        *,
+        max_depth: int | None = None,
+        lang: "Language" = "en",
+        numbered: bool = False,
+        direction: "Direction" = "auto",
     ) -> str:
         """Give the tree as a ``tikzpicture``, for a LaTeX document that loads tikz.
+
+        It shrinks, if need be, to the width of the text and to the height of a Beamer frame.
 
         Parameters
         ----------
@@ -150,6 +172,9 @@ class PictureMethods(HasTree):
         lang : {"en", "ru", "zh"}, default="en"
         numbered : bool, default=False
             Put each node's number in it.
+        direction : {"auto", "down", "right"}, default="auto"
+            "right" gives each node one indented line, which holds a wide tree in larger type.
+            "auto" goes down unless that would be hard to read on a slide.
 
         Returns
         -------
@@ -157,7 +182,9 @@ class PictureMethods(HasTree):
         """
         from gainwood.draw.tikz import to_tikz
 
-        return to_tikz(self.tree_, max_depth=max_depth, lang=lang, numbered=numbered)
+        return to_tikz(
+            self.tree_, max_depth=max_depth, lang=lang, numbered=numbered, direction=direction
+        )
 
     def _picture(self) -> str:
         from gainwood.draw.svg import to_notebook

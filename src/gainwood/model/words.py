@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 class WordMethods(HasTree):
     """Text for people."""
 
-    def to_text(self, max_depth: int | None = None) -> str:
+    def to_text(self, max_depth: int | None = None, *, lang: "Language" = "en") -> str:
         """Give the tree as indented text, one branch a line.
 
         Parameters
         ----------
         max_depth : int, optional
             Sum up whatever lies deeper than this.
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -28,10 +29,14 @@ class WordMethods(HasTree):
         """
         from gainwood.words.text import to_text
 
-        return to_text(self.tree_, max_depth=max_depth)
+        return to_text(self.tree_, max_depth=max_depth, lang=lang)
 
-    def rules(self) -> "Rules":
+    def rules(self, *, lang: "Language" = "en") -> "Rules":
         """Give one rule for each leaf.
+
+        Parameters
+        ----------
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -40,15 +45,16 @@ class WordMethods(HasTree):
         """
         from gainwood.words.rules import rules
 
-        return rules(self.tree_)
+        return rules(self.tree_, lang)
 
-    def why(self, row: Any) -> str:
+    def why(self, row: Any, *, lang: "Language" = "en") -> str:
         """Say in plain words why a row gets its prediction.
 
         Parameters
         ----------
         row : dict, sequence, pandas Series or table of one row
             As for `predict_one`.
+        lang : {"en", "ru", "zh"}, default="en"
 
         Returns
         -------
@@ -56,7 +62,7 @@ class WordMethods(HasTree):
         """
         from gainwood.words.why import why
 
-        return why(self.tree_, row)
+        return why(self.tree_, row, lang)
 
     def explain(
         self,

@@ -10,7 +10,6 @@ import jinja2
 
 from gainwood.draw import legend
 from gainwood.draw.captions import captions
-from gainwood.draw.collector import collector_paused
 from gainwood.draw.palette import SCALE, Palette
 from gainwood.draw.scene import arrange
 from gainwood.draw.svg import templates
@@ -33,7 +32,6 @@ _SCRIPTS = ("dom", "cells", "route", "layout", "camera", "view", "panel", "form"
 _LEARNERS = {"auto": "gainwood's default learner", "id3": "ID3", "c45": "C4.5"}
 
 
-@collector_paused()
 def to_html(
     tree: Tree,
     X: Any = None,

@@ -1,12 +1,13 @@
 """A branch's condition in words."""
 
+import datetime as dt
 from collections.abc import Collection, Sequence
 
 from gainwood.table.schema import Category
 from gainwood.tree.conditions import Condition
 from gainwood.words.catalogue import messages, say
 from gainwood.words.paths import Unlisted
-from gainwood.words.values import show_value
+from gainwood.words.values import show_number, show_value
 
 
 def describe(
@@ -36,9 +37,10 @@ def describe(
     if values is None:
         if condition.above is None and condition.at_most is None:
             return wording["present" + bare].format(name=name)
-        text = _range(condition, name if with_name else None)
+        text = _range(condition, name if with_name else None, lang)
     elif len(values) == 1:
-        text = show_value(values[0])
+        is_measured = condition.categories is None
+        text = show_ordered(values[0], lang) if is_measured else show_value(values[0])
         if with_name:
             text = f"{name} = {text}"
         elif text in (wording["missing_bare"], wording["present_bare"]):
@@ -60,7 +62,7 @@ def describe_all(
     phrases = []
     for condition in conditions:
         if isinstance(condition, Unlisted):
-            phrase, has_or = _unlisted(condition), condition.missing
+            phrase, has_or = _unlisted(condition, lang), condition.missing
         else:
             phrase = describe(condition, lang=lang, most_values=most_values)
             has_or = condition.missing and condition.present
@@ -68,12 +70,20 @@ def describe_all(
     return phrases
 
 
-def _unlisted(condition: Unlisted) -> str:
-    name, verb = (
-        show_value(condition.column.name),
-        "is missing or has" if condition.missing else "has",
-    )
-    return f"{name} {verb} a value other than {{{_list_values(condition.categories)}}}"
+def show_ordered(value: object, lang: str) -> str:
+    """A threshold, or a cell of a column that has thresholds, exactly."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return show_number(value, lang)
+    if isinstance(value, dt.timedelta) and (days := abs(value).days):
+        sign, clock = "-" if value.days < 0 else "", abs(value) - dt.timedelta(days)
+        return sign + say(lang, "conditions.days", count=days, clock=clock)
+    return show_value(value)
+
+
+def _unlisted(condition: Unlisted, lang: str) -> str:
+    key = "conditions.unlisted_or_missing" if condition.missing else "conditions.unlisted"
+    name, values = show_value(condition.column.name), _list_values(condition.categories)
+    return say(lang, key, name=name, values=values)
 
 
 def _list_values(
@@ -100,11 +110,14 @@ def _named_values(condition: Condition) -> Sequence[Category] | None:
     return two_values[:1] if condition.above is None else two_values[1:]
 
 
-def _range(condition: Condition, name: str | None) -> str:
+def _range(condition: Condition, name: str | None, lang: str) -> str:
     subject = "" if name is None else f"{name} "
     if condition.above is None:
-        return f"{subject}≤ {show_value(condition.at_most)}"
+        return f"{subject}≤ {show_ordered(condition.at_most, lang)}"
+    above = show_ordered(condition.above, lang)
     if condition.at_most is None:
-        return f"{subject}> {show_value(condition.above)}"
-    above, at_most = show_value(condition.above), show_value(condition.at_most)
-    return f"> {above}, ≤ {at_most}" if name is None else f"{above} < {name} ≤ {at_most}"
+        return f"{subject}> {above}"
+    at_most = show_ordered(condition.at_most, lang)
+    if name is None:
+        return say(lang, "conditions.between_bare", above=above, at_most=at_most)
+    return f"{above} < {name} ≤ {at_most}"

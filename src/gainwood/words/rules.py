@@ -1,7 +1,7 @@
 """The tree as a list of rules: one a leaf, and a fallback wherever a row can find no branch."""
 
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
@@ -9,17 +9,24 @@ from typing import TYPE_CHECKING, Any, overload
 from gainwood.settings import Label
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Test, Tree
-from gainwood.words.conditions import describe_all
-from gainwood.words.nodes import show_answer
-from gainwood.words.paths import Paths, Unlisted
-from gainwood.words.values import (
-    LINE_WIDTH,
-    display_width,
-    show_estimate,
-    show_rows,
-    show_share,
-    show_value,
+from gainwood.words.catalogue import say, with_commas
+from gainwood.words.conditions import describe_all, show_ordered
+from gainwood.words.languages import check_language, localised
+from gainwood.words.nodes import (
+    leads_with_rate,
+    positive_rate,
+    share_of_rows,
+    show_answer,
+    show_class_rows,
+    show_event,
+    show_named_rate,
+    show_node_rows,
+    show_share_of_rows,
+    show_spread,
 )
+from gainwood.words.notes import cost_notes, probability_notes
+from gainwood.words.paths import Paths, Unlisted
+from gainwood.words.values import LINE_WIDTH, display_width, show_rate, show_share, show_value
 
 if TYPE_CHECKING:
     import polars as pl
@@ -46,6 +53,8 @@ class Rule:
         The confidence over that class's share of all training rows.
     spread : float or None
         In regression, their standard deviation.
+    rate : float or None
+        With two classes, the share of them that have the positive one.
     """
 
     node: int
@@ -56,10 +65,11 @@ class Rule:
     confidence: float | None
     lift: float | None
     spread: float | None
+    rate: float | None
 
-    def phrases(self) -> list[str]:
+    def phrases(self, lang: str = "en") -> list[str]:
         """Each condition in words, in brackets if it offers a choice and is not alone."""
-        return describe_all(self.conditions)
+        return describe_all(self.conditions, lang=lang)
 
 
 class Rules(Sequence[Rule]):
@@ -68,8 +78,9 @@ class Rules(Sequence[Rule]):
     A row meets exactly one of them or of the `fallbacks`, unless C4.5 divides it at a gap.
     """
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, lang: str = "en") -> None:
+        check_language(lang)
+        self._tree, self._lang = tree, lang
         self._paths = Paths(tree)
         self._rules = [
             self._rule(node, tuple(self._paths[node].values()))
@@ -99,11 +110,14 @@ class Rules(Sequence[Rule]):
 
     def records(self, fallbacks: bool = False) -> list[dict[str, Any]]:
         """The rules as plain dictionaries, followed on request by the fallbacks."""
-        figures = ("spread",) if self._tree.is_regression else ("confidence", "lift")
+        figures = ["spread"] if self._tree.is_regression else ["confidence", "lift"]
+        if self._tree.positive is not None:
+            figures.append("rate")
+        joiner, always = self._say("joiner"), self._say("no_conditions")
         return [
             {
                 "node": rule.node,
-                "conditions": " and ".join(rule.phrases()) or "always",
+                "conditions": joiner.join(rule.phrases(self._lang)) or always,
                 "prediction": rule.prediction,
                 **{name: getattr(rule, name) for name in ("rows", "support", *figures)},
             }
@@ -127,8 +141,11 @@ class Rules(Sequence[Rule]):
     def __str__(self) -> str:
         blocks = [self._printed(f"{at}.", rule) for at, rule in enumerate(self._rules, 1)]
         if self.fallbacks:
-            blocks.append("Fallbacks, for a row that fits none of the rules above:")
-            blocks += [self._printed(f"F{at}.", rule) for at, rule in enumerate(self.fallbacks, 1)]
+            blocks.append(self._say("fallbacks"))
+            blocks += [
+                self._printed(self._say("fallback_number", number=at), rule)
+                for at, rule in enumerate(self.fallbacks, 1)
+            ]
         notes = "\n".join(self._notes())
         return "\n\n".join([*blocks, notes] if notes else blocks)
 
@@ -147,54 +164,89 @@ class Rules(Sequence[Rule]):
             confidence = float(nodes.counts[node, tree.decision[node]]) / rows
             overall = float(nodes.counts[0, tree.decision[node]] / nodes.weight[0])
             lift = confidence / overall if overall else 0.0
-        support = rows / float(nodes.weight[0])
-        return Rule(node, conditions, tree.answer(node), rows, support, confidence, lift, spread)
+        rate = None if tree.positive is None else positive_rate(tree, node)
+        figures = rows, share_of_rows(tree, node), confidence, lift, spread, rate
+        return Rule(node, conditions, tree.answer(node), *figures)
+
+    def _say(self, key: str, **fields: object) -> str:
+        return say(self._lang, f"rules.{key}", **fields)
 
     def _printed(self, number: str, rule: Rule) -> str:
-        indent = " " * (len(number) + 1)
-        answer = f"{show_value(self._tree.schema.target)} = {show_answer(self._tree, rule.node)}"
-        clauses = [f"{'and' if at else 'if'} {text}" for at, text in enumerate(rule.phrases())]
-        clauses.append(f"then {answer}" if clauses else f"always {answer}")
+        indent = " " * (display_width(number) + 1)
+        clauses = [
+            self._say("and" if at else "if", condition=text)
+            for at, text in enumerate(rule.phrases(self._lang))
+        ]
+        if clauses:
+            clauses[-1] += self._say("after_conditions")
+        clauses.append(self._say("then" if clauses else "always", outcome=self._outcome(rule)))
         lines = [" ".join(clauses)]
         if display_width(lines[0]) + len(indent) > LINE_WIDTH:
             lines = clauses
-        return f"{number} " + f"\n{indent}".join([*lines, *self._figures(rule)])
+        lines.append(with_commas(self._figures(rule), self._lang))
+        if self._tree.blends_gaps and len(self._tree.nodes) > 1:
+            lines.append(self._votes(rule))
+        return f"{number} " + f"\n{indent}".join(lines)
+
+    def _outcome(self, rule: Rule) -> str:
+        tree, lang = self._tree, self._lang
+        if leads_with_rate(tree):
+            rate = show_rate(positive_rate(tree, rule.node), lang)
+            return self._say("rate", event=show_event(tree), rate=rate)
+        return f"{show_value(tree.schema.target)} = {show_answer(tree, rule.node, lang)}"
 
     def _figures(self, rule: Rule) -> Iterator[str]:
-        tree = self._tree
-        if tree.nodes.n_children[rule.node]:
-            figures = f"as for all {show_rows(rule.rows)} at that point"
+        tree, node, lang = self._tree, rule.node, self._lang
+        by_rate, rows = leads_with_rate(tree), show_node_rows(tree, node, lang)
+        if tree.nodes.n_children[node]:
+            yield self._say("inner_node", rows=rows)
+        elif by_rate:
+            yield show_class_rows(tree, node, tree.positive, lang)
+            yield show_share_of_rows(tree, node, lang)
         else:
-            figures = f"{show_rows(rule.rows)}, support {show_share(rule.support)}"
-        if rule.confidence is None:
-            yield f"{figures}, standard deviation {show_estimate(rule.spread or 0.0)}"
+            yield rows
+            yield self._say("support", share=show_share(rule.support, lang))
+        if by_rate:
+            lift = positive_rate(tree, node) / (positive_rate(tree, 0) or 1)
+            yield self._say("times_overall", lift=localised(f"{lift:.2f}", lang))
+            yield say(lang, "tree.predicts", answer=show_answer(tree, node))
+        elif rule.confidence is None:
+            yield self._say("spread", spread=show_spread(tree, node, lang))
         else:
-            yield f"{figures}, confidence {show_share(rule.confidence)}, lift {rule.lift:.2f}"
-        if tree.blends_gaps and len(tree.nodes) > 1:
-            votes = zip(tree.schema.classes, tree.value[rule.node].tolist(), strict=True)
-            line = ", ".join(f"{show_value(label)} {vote:.4g}" for label, vote in votes if vote)
-            shares = self.gap_shares(rule).items()
-            factors = ", ".join(f"{show_value(name)} × {share:.4g}" for name, share in shares)
-            yield f"votes: {line}" + (f"; if missing: {factors}" if factors else "")
+            yield self._say("confidence", share=show_share(rule.confidence, lang))
+            yield self._say("lift", lift=localised(f"{rule.lift:.2f}", lang))
+            if rule.rate is not None and rule.confidence < 1:
+                yield show_named_rate(tree, node, lang)
+
+    def _votes(self, rule: Rule) -> str:
+        """What a C4.5 rule adds to the answer of a row that a missing value divides."""
+        tree, lang = self._tree, self._lang
+
+        def listed(amounts: Iterable[tuple[Label, float]], sign: str) -> str:
+            parts = [show_value(name) + sign + localised(f"{x:.4g}", lang) for name, x in amounts]
+            return with_commas(parts, lang)
+
+        shares = zip(tree.schema.classes, tree.value[rule.node].tolist(), strict=True)
+        votes = listed(((label, share) for label, share in shares if share), " ")
+        factors = listed(self.gap_shares(rule).items(), " × ")
+        return self._say("votes_and_factors" if factors else "votes", votes=votes, factors=factors)
 
     def _notes(self) -> Iterator[str]:
-        tree = self._tree
+        tree, lang = self._tree, self._lang
         if tree.blends_gaps and len(tree.nodes) > 1:
-            yield (
-                'A missing value meets any condition on a column listed under "if missing", so'
-                " several rules apply.\nMultiply each one's votes by its factors for the missing"
-                " columns and add them up:\nthe class with most wins."
-            )
+            yield self._say("note.votes")
+        yield from cost_notes(tree, lang)
+        yield from probability_notes(tree, lang)
         cuts: dict[str, None] = {}
         for node in (tree.nodes.test == Test.THRESHOLD).nonzero()[0].tolist():
             column = tree.schema.columns[tree.nodes.column[node]]
             if column.two_values is not None:
-                low, high = map(show_value, column.two_values)
-                name, cut = show_value(column.name), show_value(tree.threshold(node))
-                cuts[f"Any {name} up to {cut} counts as {low}, and any above as {high}."] = None
+                low, high = (show_ordered(value, lang) for value in column.two_values)
+                name, cut = show_value(column.name), show_ordered(tree.threshold(node), lang)
+                cuts[self._say("note.two_values", name=name, cut=cut, low=low, high=high)] = None
         yield from cuts
 
 
-def rules(tree: Tree) -> Rules:
+def rules(tree: Tree, lang: str = "en") -> Rules:
     """List a tree's rules, with repeated tests of a column merged into one range or set."""
-    return Rules(tree)
+    return Rules(tree, lang)

@@ -1,53 +1,68 @@
 """The tree as an outline for a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
+from gainwood.words.catalogue import say
 from gainwood.words.conditions import describe
 from gainwood.words.extent import count_down_to, leaves_below
-from gainwood.words.nodes import show_answer, show_contents, show_leaf_rows
+from gainwood.words.nodes import (
+    leads_with_rate,
+    positive_rate,
+    share_of_rows,
+    show_answer,
+    show_contents,
+    show_event,
+    show_leaf_rows,
+    show_node_rows,
+    show_spread,
+)
+from gainwood.words.notes import cost_notes, probability_notes
 from gainwood.words.paths import Paths
-from gainwood.words.values import LINE_WIDTH, display_width, show_estimate, show_rows, show_value
+from gainwood.words.values import (
+    LINE_WIDTH,
+    display_width,
+    flush_right,
+    show_count,
+    show_rate,
+    show_value,
+)
 
 _MOST_VALUES = 30
 # Deeper levels are numbered instead of indented, or the text would grow as the square of the depth.
 _MOST_INDENTS = 32
 
 
-def to_text(tree: Tree, max_depth: int | None = None) -> str:
-    """Print a tree, one branch a line.
-
-    Parameters
-    ----------
-    tree : Tree
-    max_depth : int, optional
-        Sum up whatever lies deeper than this.
-
-    Returns
-    -------
-    str
-    """
+def to_text(tree: Tree, max_depth: int | None = None, lang: str = "en") -> str:
+    """Print a tree, one branch a line, and sum up whatever lies deeper than `max_depth`."""
     nodes, paths, n_leaves = tree.nodes, Paths(tree), leaves_below(tree)
+    n_shown, by_rate = count_down_to(tree, max_depth), leads_with_rate(tree)
     # The nodes whose children are shown.
-    opened = set(nodes.parent[1 : count_down_to(tree, max_depth)].tolist())
-    with_else = {node for node in opened if paths.left_over(node)}
+    opened = set(nodes.parent[1:n_shown].tolist())
+    stops = {node for node in opened if paths.left_over(node)}
+    # Where most answers are the same, the notes give that one and the lines only the others.
+    with_else = {node for node in stops if not by_rate or tree.decision[node] != tree.decision[0]}
 
     def ending(node: int) -> str:
-        facts = show_contents(tree, 0) if node == 0 else _facts(tree, node)
+        mark, facts = "", [] if by_rate else [_facts(tree, node, lang)]
         if not nodes.n_children[node]:
-            return f" → {show_answer(tree, node)}  ({facts})"
-        if node not in opened:
-            return f" …  ({facts}; {n_leaves[node]:,} leaves not shown)"
-        if node in with_else:
-            return f"  ({facts}; else {show_answer(tree, node)})"
-        return f"  ({facts})"
+            mark = f" → {show_answer(tree, node, lang)}"
+        elif node not in opened:
+            mark = " …"
+            facts.append(say(lang, "tree.hidden", count=n_leaves[node]))
+        elif node in with_else:
+            facts.append(say(lang, "tree.else", answer=show_answer(tree, node, lang)))
+        return f"{mark}  ({say(lang, 'common.semicolon').join(facts)})" if facts else mark
 
-    lines = outline(tree, paths, max_depth, ending, most_values=_MOST_VALUES)
-    notes = list(_notes(tree, opened, has_else=bool(with_else)))
-    return "\n".join([*lines, "", *notes] if notes else lines)
+    heading, margins = _rate_table(tree, n_shown, lang) if by_rate else ([], None)
+    lines = outline(
+        tree, paths, max_depth, ending, most_values=_MOST_VALUES, lang=lang, margins=margins
+    )
+    notes = [*_stop_notes(tree, stops, with_else, lang), *_notes(tree, opened, lang)]
+    return "\n".join([*heading, *lines, "", *notes] if notes else [*heading, *lines])
 
 
 def outline(
@@ -58,22 +73,27 @@ def outline(
     *,
     most_values: int,
     lang: str = "en",
+    margins: Mapping[int, str] | None = None,
 ) -> list[str]:
-    """The lines of a tree's outline: each node's guides and condition, then its `ending`."""
-    nodes, lines = tree.nodes, [show_value(tree.schema.target)]
+    """The lines of a tree's outline: each node's margin, guides and condition, then its `ending`.
+
+    The margins, if any, are of one width.
+    """
+    nodes, margins = tree.nodes, margins or {0: ""}
+    lines, blank = [margins[0] + show_value(tree.schema.target)], " " * display_width(margins[0])
     waiting: dict[int, tuple[Condition, str, bool]] = {}
     for node in nodes.preorder(max_depth):
         is_open = nodes.n_children[node] and nodes.depth[node] != max_depth
         guides = ""
         if node:
             condition, outer, is_last = waiting.pop(node)
-            start = outer + ("└── " if is_last else "├── ")
+            start = margins.get(node, "") + outer + ("└── " if is_last else "├── ")
             guides = outer + ("    " if is_last else "│   ")
             if nodes.depth[node] > _MOST_INDENTS:
-                start, guides = f"{start}[level {nodes.depth[node]}] ", outer
+                start, guides = start + say(lang, "tree.level", depth=nodes.depth[node]), outer
             text = describe(condition, lang=lang, most_values=most_values)
             pieces = text.split(", ") if len(condition.categories or ()) > 1 else [text]
-            lines.extend(_wrapped(pieces, start, guides + ("│ " if is_open else "  ")))
+            lines.extend(_wrapped(pieces, start, blank + guides + ("│ " if is_open else "  ")))
         lines[-1] += ending(node)
         if is_open:
             children = nodes.children(node)
@@ -82,14 +102,33 @@ def outline(
     return lines
 
 
-def _facts(tree: Tree, node: int) -> str:
-    nodes = tree.nodes
-    rows = show_rows(nodes.weight[node])
-    if nodes.n_children[node]:
+def _rate_table(tree: Tree, n_shown: int, lang: str) -> tuple[list[str], dict[int, str]]:
+    """The lines above the outline, and each node's figures in columns to its left."""
+    nodes, shown = tree.nodes, range(n_shown)
+    parts = flush_right(
+        [show_count(float(nodes.counts[node, tree.positive]), lang) for node in shown]
+    )
+    wholes = flush_right([show_count(nodes.weight[node], lang) for node in shown])
+    columns = {
+        "rate": [show_rate(positive_rate(tree, node), lang) for node in shown],
+        "share": [show_rate(share_of_rows(tree, node), lang) for node in shown],
+        "count": [f"{part} / {whole}" for part, whole in zip(parts, wholes, strict=True)],
+    }
+    aligned = [flush_right([say(lang, f"tree.column.{key}"), *columns[key]]) for key in columns]
+    header, *margins = map("  ".join, zip(*aligned, strict=True))
+    title = say(lang, "tree.title", event=show_event(tree), rows=show_node_rows(tree, 0, lang))
+    return [title, header], {node: margins[node] + "  " for node in shown}
+
+
+def _facts(tree: Tree, node: int, lang: str) -> str:
+    if node == 0:
+        return show_contents(tree, node, lang)
+    rows = show_node_rows(tree, node, lang)
+    if tree.nodes.n_children[node]:
         return rows
     if tree.is_regression:
-        return f"{rows}, ± {show_estimate(float(nodes.spread[node]))}"
-    return show_leaf_rows(tree, node)
+        return say(lang, "tree.spread", rows=rows, spread=show_spread(tree, node, lang))
+    return show_leaf_rows(tree, node, lang)
 
 
 def _wrapped(pieces: list[str], start: str, continuation: str) -> Iterator[str]:
@@ -105,15 +144,23 @@ def _wrapped(pieces: list[str], start: str, continuation: str) -> Iterator[str]:
     yield start + line
 
 
-def _notes(tree: Tree, opened: set[int], *, has_else: bool) -> Iterator[str]:
+def _stop_notes(tree: Tree, stops: set[int], with_else: set[int], lang: str) -> Iterator[str]:
+    """What becomes of a row that finds no branch."""
+    if tree.blends_gaps and len(tree.nodes) > 1:
+        yield say(lang, "tree.note.divided")
+    if stops and leads_with_rate(tree):
+        key = "stops_or_else" if with_else else "stops"
+        yield say(lang, f"tree.note.{key}", answer=show_answer(tree, 0))
+    elif stops:
+        yield say(lang, "tree.note.else_if_new" if tree.blends_gaps else "tree.note.else")
+
+
+def _notes(tree: Tree, opened: set[int], lang: str) -> Iterator[str]:
     nodes = tree.nodes
-    if tree.blends_gaps and opened:
-        yield "A missing value goes down every branch, in proportion to the branches' rows."
-    if has_else:
-        unfit = "a new category" if tree.blends_gaps else "a missing or new value"
-        yield f'A row that fits no branch ({unfit}) gets the answer after "else".'
+    yield from cost_notes(tree, lang)
+    yield from probability_notes(tree, lang)
     if tree.is_regression:
-        yield "± is the standard deviation of a leaf's rows."
+        yield say(lang, "tree.note.spread")
     groups = (np.bincount(nodes.listed_branch[nodes.listed(node)]) for node in opened)
     if any((sizes > _MOST_VALUES + 1).any() for sizes in groups):
-        yield "Long groups are shortened here; the rules list every value."
+        yield say(lang, "tree.note.shortened")

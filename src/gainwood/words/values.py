@@ -4,6 +4,7 @@ import datetime as dt
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +14,8 @@ LINE_WIDTH = 100
 """Text for a terminal is wrapped at so many cells."""
 ROUNDING_ERROR = 1e-12
 """A figure this close to a round one is taken to be it."""
+_LEAST_GROUPED = 10_000
+_LEAST_RATE = 1e-6  # Below it, two digits would need an exponent.
 
 # Control characters, line separators, marks that reverse the direction of text, and code points
 # that UTF-8 or XML cannot hold.
@@ -45,6 +48,14 @@ def show_value(value: object) -> str:
     return printable(str(value))
 
 
+def show_number(number: float, lang: str = "en") -> str:
+    """A threshold or a measurement, exactly, with thousands marked unless it could be a year."""
+    plain = show_value(number)
+    if abs(number) >= _LEAST_GROUPED and "e" not in plain:
+        plain = f"{number:,}".removesuffix(".0")
+    return localised(plain, lang)
+
+
 def show_count(weight: float, lang: str = "en") -> str:
     """A number of rows, which weights and C4.5's divided rows can make fractional."""
     if 0 < weight < 0.1:
@@ -65,6 +76,15 @@ def show_share(share: float, lang: str = "en") -> str:
     if 0.9995 <= share < 1 - ROUNDING_ERROR:
         return localised(">99.9%", lang)
     return localised(f"{100 * share:.1f}".removesuffix(".0") + "%", lang)
+
+
+def show_rate(rate: float, lang: str = "en") -> str:
+    """A percentage to compare with others: one decimal always, and two digits however small."""
+    if _LEAST_RATE <= rate < 0.00995:
+        return localised(f"{100 * rate:#.2g}%", lang)
+    if 0.00995 <= rate < 0.9995:
+        return localised(f"{100 * rate:.1f}%", lang)
+    return show_share(rate, lang)
 
 
 def show_estimate(number: float, spread: float = 0.0, lang: str = "en") -> str:
@@ -89,3 +109,9 @@ def display_width(text: str) -> int:
         0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
         for letter in text
     )
+
+
+def flush_right(cells: Sequence[str]) -> list[str]:
+    """A column's cells, padded on the left to one width."""
+    width = max(map(display_width, cells))
+    return [" " * (width - display_width(cell)) + cell for cell in cells]

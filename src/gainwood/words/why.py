@@ -1,7 +1,7 @@
 """Why a row got its answer, in one line of plain words."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -19,10 +19,22 @@ from gainwood.tree.conditions import Condition
 from gainwood.tree.predict import apply
 from gainwood.tree.tree import Tree, decide
 from gainwood.tree.walk import LazyCells, Walker
-from gainwood.words.conditions import describe
-from gainwood.words.nodes import commonest_first, show_answer, show_contents
+from gainwood.words.catalogue import messages, say, with_and, with_commas
+from gainwood.words.conditions import describe, show_ordered
+from gainwood.words.nodes import (
+    leads_with_rate,
+    listed_classes,
+    positive_rate,
+    show_answer,
+    show_class_rows,
+    show_contents,
+    show_event,
+    show_named_rate,
+    show_share_of_rows,
+)
+from gainwood.words.notes import cost_notes
 from gainwood.words.paths import Paths
-from gainwood.words.values import show_share, show_value
+from gainwood.words.values import show_rate, show_share, show_value
 
 _MOST_VALUES = 4
 _MOST_PARTS = 5
@@ -31,17 +43,17 @@ Clause = Callable[[Any], str]
 """Words what the row's value in one column meant."""
 
 
-def why(tree: Tree, row: Any) -> str:
+def why(tree: Tree, row: Any, lang: str = "en") -> str:
     """Say how one row came to its answer, with its own values and the leaf's counts.
 
     A row is a dict from column names to values, or anything else that `predict_one` takes.
     """
-    reasons = _Reasons(tree)
+    reasons = _Reasons(tree, lang)
     cells, columns = reasons.walker.cells(row), tree.schema.columns
     return reasons.of_row(lambda at: plain(cells[at], columns[at].name))
 
 
-def why_rows(tree: Tree, frame: Any) -> list[str]:
+def why_rows(tree: Tree, frame: Any, lang: str = "en") -> list[str]:
     """`why` for every row of a table."""
     table, columns = open_table(frame), tree.schema.columns
     ends = apply(tree, encode_for(tree.schema, table, tree.tested_columns))
@@ -51,7 +63,7 @@ def why_rows(tree: Tree, frame: Any) -> list[str]:
         name, is_category = columns[at].name, columns[at].kind == "category"
         raw = read_series(table.series(positions[at]), name, is_category).as_codes()
         coded[at] = raw._replace(labels=[*raw.labels, None])  # A gap's code is -1.
-    reasons, lines = _Reasons(tree), np.empty(table.n_rows, dtype=object)
+    reasons, lines = _Reasons(tree, lang), np.empty(table.n_rows, dtype=object)
     order = np.argsort(ends, kind="stable")
     nodes, starts = np.unique(ends[order], return_index=True)
     for node, rows in zip(nodes.tolist(), np.split(order, starts[1:]), strict=False):
@@ -62,7 +74,8 @@ def why_rows(tree: Tree, frame: Any) -> list[str]:
 class _Reasons:
     """Words one tree's reasons, and keeps what rows that end alike have in common."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, lang: str) -> None:
+        self._lang = lang
         self.tree, self.walker, self._paths = tree, Walker(tree), Paths(tree)
         self._target = show_value(tree.schema.target)
         self._clauses_of: dict[int, dict[int, Clause]] = {}
@@ -76,7 +89,7 @@ class _Reasons:
         node = parts[0][0]
         clauses = [clause(value_at(at)) for at, clause in self._clauses(node).items()]
         opening, closing = self._frame(node)
-        return opening + _listing(clauses) + closing
+        return opening + with_and(clauses, self._lang) + closing
 
     def of_rows(self, node: int, rows: Ints, coded: dict[int, Raw]) -> list[str]:
         """The reasons of the rows that end, or divide, at one node."""
@@ -89,25 +102,65 @@ class _Reasons:
             worded.append(map(clause, values))
         if not worded:
             return [opening + closing] * len(rows)
-        return [opening + _listing(clauses) + closing for clauses in zip(*worded, strict=True)]
+        return [
+            opening + with_and(clauses, self._lang) + closing
+            for clauses in zip(*worded, strict=True)
+        ]
+
+    def _say(self, key: str, **fields: object) -> str:
+        return say(self._lang, f"reasons.{key}", **fields)
 
     def _frame(self, node: int) -> tuple[str, str]:
         """What stands before and after the clauses of a row that ends at `node`."""
-        answer = f"{self._target} = {show_answer(self.tree, node)}"
-        if len(self.tree.nodes) == 1:
-            return f"{answer} for every row", f". The tree is one leaf, of {self._contents(node)}."
-        place = "It stops at a node of" if self.tree.nodes.n_children[node] else "Its leaf holds"
-        return f"{answer}, because ", f". {place} {self._contents(node)}."
+        tree, lang = self.tree, self._lang
+        is_alone = len(tree.nodes) == 1
+        if leads_with_rate(tree):
+            rate, overall = (show_rate(positive_rate(tree, at), lang) for at in (node, 0))
+            key = "rate" if is_alone else "rate_and_overall"
+            outcome = self._say(key, event=show_event(tree), rate=rate, overall=overall)
+        else:
+            outcome = f"{self._target} = {show_answer(tree, node, lang)}"
+        opening = self._say("for_every_row" if is_alone else "because", outcome=outcome)
+        sentences = [self._say("full_stop"), *self._evidence(node)]
+        return opening, say(lang, "common.between_sentences").join(sentences)
+
+    def _evidence(self, node: int) -> Iterator[str]:
+        """The sentences on the training rows behind a node's answer."""
+        tree, lang, nodes = self.tree, self._lang, self.tree.nodes
+        place = "only_leaf" if len(nodes) == 1 else "node" if nodes.n_children[node] else "leaf"
+        if leads_with_rate(tree):
+            part = show_class_rows(tree, node, tree.positive, lang)
+            share = show_share_of_rows(tree, node, lang)
+            yield self._say(f"{place}_by_rate", part=part, share=share)
+            yield self._prediction(node)
+        else:
+            contents = self._contents(node)
+            if tree.positive is not None and nodes.counts[node].all():
+                rate = show_named_rate(tree, node, lang)
+                contents = self._say("contents_and_rate", contents=contents, rate=rate)
+            yield self._say(place, contents=contents)
+        if nodes.counts[node, tree.decision[node]] < nodes.counts[node].max():
+            yield from cost_notes(tree, lang)
+
+    def _prediction(self, node: int) -> str:
+        """The answer, and the probability where that is not the printed rate."""
+        tree, lang = self.tree, self._lang
+        probability = show_rate(float(tree.value[node, tree.positive]), lang)
+        key = "smoothed" if tree.settings.class_weight is None else "reweighted"
+        if probability == show_rate(positive_rate(tree, node), lang):
+            key = "prediction"
+        answer, event = show_answer(tree, node), show_event(tree)
+        return self._say(key, answer=answer, event=event, probability=probability)
 
     def _contents(self, node: int) -> str:
         if node not in self._contents_of:
-            self._contents_of[node] = show_contents(self.tree, node)
+            self._contents_of[node] = show_contents(self.tree, node, self._lang)
         return self._contents_of[node]
 
     def _clause(self, condition: Condition) -> Clause:
         # Paths share their conditions and keep them alive; hashing one would read all categories.
         if id(condition) not in self._clause_of:
-            self._clause_of[id(condition)] = cache(_met(condition))
+            self._clause_of[id(condition)] = cache(_met(condition, self._lang))
         return self._clause_of[id(condition)]
 
     def _clauses(self, node: int) -> dict[int, Clause]:
@@ -117,13 +170,15 @@ class _Reasons:
                 at = int(self.tree.nodes.column[node])
                 column = self.tree.schema.columns[at]
                 clauses.pop(at, None)
-                clauses[at] = partial(_unmet, show_value(column.name), set(column.categories))
+                clauses[at] = partial(
+                    _unmet, show_value(column.name), set(column.categories), self._lang
+                )
             self._clauses_of[node] = clauses
         return self._clauses_of[node]
 
     def _blend(self, parts: list[tuple[int, float]], value_at: Callable[[int], Any]) -> str:
         """C4.5's answer for a row that a gap divided among several ends."""
-        tree, classes = self.tree, self.tree.schema.classes
+        tree, classes, lang = self.tree, self.tree.schema.classes, self._lang
         blend = np.sum([part * tree.value[node] for node, part in parts], axis=0)
         answer = show_value(classes[decide(blend[None])[0]])
         gaps = [at for node, _ in parts for at in self._paths[node] if value_at(at) is None]
@@ -133,67 +188,67 @@ class _Reasons:
         for node, part in parts[:_MOST_PARTS]:
             path = self._paths[node]
             clauses = [
-                describe(path[at], most_values=_MOST_VALUES)
+                describe(path[at], lang=lang, most_values=_MOST_VALUES)
                 if value_at(at) is None
                 else clause(value_at(at))
                 for at, clause in self._clauses(node).items()
             ]
-            ends.append(
-                f"{show_share(part)} goes where {_listing(clauses)} ({self._contents(node)})"
-            )
+            where, contents = with_and(clauses, lang), self._contents(node)
+            share = show_share(part, lang)
+            ends.append(self._say("part", share=share, where=where, contents=contents))
         if len(parts) > _MOST_PARTS:
             rest = sum(part for _, part in parts[_MOST_PARTS:])
-            ends.append(f"{show_share(rest)} goes elsewhere")
-        likeliest = commonest_first(blend)[:_MOST_PARTS]
-        chances = [f"{show_value(classes[at])} {show_share(blend[at])}" for at in likeliest]
-        return (
-            f"{self._target} = {answer}, because {_listing(names)}"
-            f" {'is' if len(names) == 1 else 'are'} missing, so the row is divided among the"
-            f" branches: {'; '.join(ends)}. The blend is {', '.join(chances)}."
+            ends.append(self._say("other_parts", share=show_share(rest, lang)))
+        likeliest, _ = listed_classes(blend, _MOST_PARTS)
+        chances = [f"{show_value(classes[at])} {show_share(blend[at], lang)}" for at in likeliest]
+        return self._say(
+            "divided_at_one" if len(names) == 1 else "divided_at_several",
+            outcome=f"{self._target} = {answer}",
+            names=with_and(names, lang),
+            parts=say(lang, "common.semicolon").join(ends),
+            blend=with_commas(chances, lang),
         )
 
 
-def _met(condition: Condition) -> Clause:
+def _met(condition: Condition, lang: str) -> Clause:
     """The clause of a value that met a condition."""
-    name = show_value(condition.column.name)
-    test = describe(replace(condition, missing=False), with_name=False, most_values=_MOST_VALUES)
-    if_missing = f"{name} is missing" + (f" (which goes with {test})" if condition.present else "")
-    remark = f" (which goes with {test})" if condition.column.two_values else f" ({test})"
+    name, wording = show_value(condition.column.name), messages(lang, "reasons")["value"]
+    test = describe(
+        replace(condition, missing=False), with_name=False, lang=lang, most_values=_MOST_VALUES
+    )
+    if_missing = wording["missing_goes_with" if condition.present else "missing"]
+    key = "goes_with" if condition.column.two_values else "within"
     if condition.categories is not None:
-        remark = f" (one of {test})" if len(condition.categories) > 1 else ""
+        key = "one_of" if len(condition.categories) > 1 else "plain"
     speak_for_themselves = condition.column.two_values or ()
 
     def clause(value: Any) -> str:
         if value is None:
-            return if_missing
+            return if_missing.format(name=name, test=test)
         if condition.categories is not None:
-            value = as_category(value)
-        return f"{name} is {_show_cell(value)}{'' if value in speak_for_themselves else remark}"
+            shown = _show_category(as_category(value))
+        else:
+            # In UTC, as the threshold beside it is.
+            shown = show_ordered(value.astimezone(dt.UTC) if has_zone(value) else value, lang)
+        message = wording["plain" if value in speak_for_themselves else key]
+        return message.format(name=name, value=shown, test=test)
 
     return clause
 
 
-def _unmet(name: str, categories: set[Category], value: Any) -> str:
+def _unmet(name: str, categories: set[Category], lang: str, value: Any) -> str:
     """The clause of a value that found no branch."""
     if value is None:
-        return f"{name} is missing, for which there is no branch"
+        return say(lang, "reasons.value.missing_stops", name=name)
     value = as_category(value)
-    if value in categories:
-        return f"{name} is {_show_cell(value)}, which was not seen in training at this point"
-    return f"{name} is {_show_cell(value)}, which was not seen in training"
+    key = "unseen_here" if value in categories else "unseen"
+    return say(lang, f"reasons.value.{key}", name=name, value=_show_category(value))
 
 
-def _show_cell(value: Any) -> str:
-    if has_zone(value):
-        value = value.astimezone(dt.UTC)  # as the threshold beside it is
+def _show_category(value: Category) -> str:
+    """The word "missing" is quoted, so that "x is missing" always means that there is no value."""
     return '"missing"' if value == "missing" else show_value(value)
 
 
 def _value_in(coded: dict[int, Raw], row: int, at: int) -> Any:
     return coded[at].labels[coded[at].values[row]]
-
-
-def _listing(clauses: Sequence[str]) -> str:
-    if len(clauses) < 2:
-        return "".join(clauses)
-    return f"{', '.join(clauses[:-1])} and {clauses[-1]}"

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 
 from gainwood.draw.metrics import EAST_ASIAN
 from gainwood.draw.tex import escape
-from gainwood.draw.tikz import depth_that_fits, to_tikz
+from gainwood.draw.tikz import to_tikz
 from gainwood.explain.document import Block, Derivation, Document, Paragraph, Picture, Table
 from gainwood.explain.printers.formulas import formula
 from gainwood.words.values import display_width
 
 # In characters: a line, the space between columns, a cell not worth wrapping, the widest column.
 _LINE_CHARACTERS, _BETWEEN, _SHORT_CELL, _WIDEST_COLUMN = 86, 3, 20, 40
-# A picture up to this wide is still legible once it is shrunk to the page.
-_WIDEST_PICTURE_CM = 30
 _BEYOND_LATIN_1 = re.compile("[^\x00-\xff]")
 
 _OPENING = r"""\documentclass[a4paper]{article}
@@ -41,9 +39,7 @@ _LAYOUT = r"""\setlength{\parindent}{0pt}
 \raggedright
 % One line of arithmetic, which may break after any sign.
 \newcommand{\step}[1]{{\setlength{\parskip}{3pt}\setlength{\lineskip}{3pt}\leftskip=1em
-  \hangindent=2em\leavevmode#1\par}}
-% A picture, shrunk if it is wider than the page.
-\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}"""
+  \hangindent=2em\leavevmode#1\par}}"""
 
 
 def to_latex(document: Document) -> str:
@@ -115,6 +111,5 @@ def _least_width(header: str, cells: list[str]) -> int:
 
 
 def _picture(picture: Picture, lang: str) -> str:
-    depth = depth_that_fits(picture.tree, picture.max_depth, _WIDEST_PICTURE_CM, lang)
-    drawing = to_tikz(picture.tree, max_depth=depth, lang=lang, numbered=True)
-    return f"\\begin{{center}}\\fitted{{%\n{drawing.rstrip()}}}\n\\end{{center}}"
+    drawing = to_tikz(picture.tree, max_depth=picture.max_depth, lang=lang, numbered=True)
+    return f"\\begin{{center}}\n{drawing}\\end{{center}}"
