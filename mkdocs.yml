@@ -1,17 +1,24 @@
 site_name: gainwood
 site_description: One readable decision tree from any table, with every number behind it shown.
-# Plain file names, so that a built site also opens from a folder.
-use_directory_urls: false
 
+# A built site asks nothing of any other host, and also opens from a folder.
 theme:
-  name: mkdocs
-  color_mode: light
+  font: false
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+plugins: [search, offline]
+extra:
+  polyfills: [javascripts/iframe-worker.js]
+extra_javascript: [javascripts/tables.js]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
 
 validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
+  invalid_links: true
+  invalid_link_anchors: true
 
 nav:
   - Home: index.md
@@ -24,6 +31,7 @@ nav:
       - The default tree: default-tree.md
       - C4.5: c45.md
       - Showing the work: explain.md
+      - Homework: homework.md
       - Pictures and the report: pictures.md
       - Quality: quality.md
       - Export: export.md

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from gainwood.errors import InputError
-from gainwood.export.onnx import to_onnx
-from gainwood.export.onnx_inputs import onnx_inputs
 from gainwood.export.python import to_python
 from gainwood.export.sql import to_sql
 from gainwood.table.encode import encode_for
@@ -83,6 +81,8 @@ def onnx_session(tree):
     import onnx
     import onnxruntime
 
+    from gainwood.export.onnx import to_onnx
+
     model = to_onnx(tree)
     onnx.checker.check_model(model, full_check=True)
     options = onnxruntime.SessionOptions()
@@ -91,5 +91,7 @@ def onnx_session(tree):
 
 
 def from_onnx(tree, frame):
+    from gainwood.export.onnx_inputs import onnx_inputs
+
     predictions, *probabilities, nodes = onnx_session(tree).run(None, onnx_inputs(tree, frame))
     return Answers(predictions.tolist(), next(iter(probabilities), None), nodes.tolist())
