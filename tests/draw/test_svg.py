@@ -4,12 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 
+from gainwood.criteria import CRITERIA
 from gainwood.draw import captions
 from gainwood.draw.svg import to_notebook, to_svg
 from gainwood.errors import InputError
 from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from gainwood.tree.walk import Walker
+from gainwood.words.catalogue import messages
 from gainwood.words.values import printable
 from support import browser, pictured, tables
 from support.pictured import AWKWARD_TEXTS, LEARNERS
@@ -37,6 +39,10 @@ def test_weather_shows_the_textbooks_numbers(examples):
     assert texts(drawn[1]) == ["overcast", "yes", "4", "4 rows", "entropy 0"]
     assert texts(drawn[3])[-1] == "entropy 0.971, gain 0.971"
     assert len(drawn) == 8
+
+
+def test_every_criterion_has_its_wording():
+    assert messages("en", "pictures")["criterion"].keys() == CRITERIA.keys()
 
 
 def test_the_picture_in_the_readme_is_current(examples):

@@ -63,7 +63,7 @@ def test_the_votes_of_c45_rules_add_up_to_the_probabilities(seed):
     for row, expected in zip(rows, model.predict_proba(table), strict=True):
         votes = np.zeros(len(expected))
         for rule in [*rules, *rules.fallbacks]:
-            factors, part = rules.gap_shares(rule), 1.0
+            factors, part = rules.missing_shares(rule), 1.0
             for each in rule.conditions:
                 value = row[each.column.name]
                 part *= factors.get(each.column.name, 0) if value is None else meets(each, value)

@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gainwood.engine.information import entropy_bits
 from gainwood.errors import InputError
 from gainwood.limits import MAX_PICTURE_NODES
 from gainwood.tree.conditions import Condition
@@ -21,11 +20,11 @@ from gainwood.words.nodes import (
     show_class_rows,
     show_column,
     show_contents,
+    show_deviation,
     show_leaf_rows,
     show_named_rate,
     show_node_rows,
     show_share_of_rows,
-    show_spread,
 )
 from gainwood.words.paths import Paths
 from gainwood.words.values import ROUNDING_ERROR, show_estimate
@@ -166,7 +165,7 @@ def _rows(tree: Tree, node: int, lang: str, *, can_stop: bool) -> str:
     if tree.is_regression and is_inner:
         parts.append(say(lang, "pictures.mean", mean=show_answer(tree, node, lang)))
     elif tree.is_regression and not is_textbook(tree):
-        parts.append(say(lang, "pictures.spread", spread=show_spread(tree, node, lang)))
+        parts.append(say(lang, "pictures.spread", spread=show_deviation(tree, node, lang)))
     elif can_stop:
         parts.append(say(lang, "tree.else", answer=show_answer(tree, node)))
     return with_commas(parts, lang)
@@ -191,16 +190,18 @@ class _Impurities:
 
     def __init__(self, tree: Tree, lang: str) -> None:
         self._tree, self._lang = tree, lang
-        self._impurities, self._gains = entropy_bits(tree.nodes.counts), node_gains(tree)
+        self._gains = node_gains(tree)
+        if not tree.is_regression:
+            self._impurities = tree.criterion.impurity(tree.nodes.counts)
 
     def show(self, node: int) -> str:
         tree, lang = self._tree, self._lang
         if tree.is_regression:
-            parts = [say(lang, "pictures.spread", spread=show_spread(tree, node, lang))]
+            parts = [say(lang, "pictures.spread", spread=show_deviation(tree, node, lang))]
             gain = show_estimate(float(self._gains[node]), lang=lang)
         else:
             impurity = self._figure(self._impurities[node])
-            parts = [say(lang, "pictures.impurity.entropy", impurity=impurity)]
+            parts = [say(lang, f"pictures.criterion.{tree.criterion.name}.value", value=impurity)]
             gain = self._figure(self._gains[node])
         if tree.nodes.n_children[node]:
             parts.append(say(lang, "pictures.gain", gain=gain))

@@ -103,7 +103,7 @@ def notes(
             low, high = palette.bars.ends(lang)
             yield say(lang, "pictures.note.bars", low=low, high=high)
     if is_textbook(tree):
-        yield say(lang, f"pictures.note.{'variance_gain' if tree.is_regression else 'entropy'}")
+        yield say(lang, f"pictures.criterion.{tree.criterion.name}.note")
     yield from answer_notes(tree, lang)
     stops = [caption for caption in captions if caption.can_stop]
     if stops and leads_with_rate(tree):

@@ -42,7 +42,7 @@ _OPENING = r"""\resizebox{{!}}{{\ifdim\height>0.8\textheight 0.8\textheight\else
   line/.style={{anchor=north west, align=left, inner sep=1pt}}]"""
 
 
-class _Box(NamedTuple):
+class _NodeText(NamedTuple):
     """What is written of one node, before it is wrapped."""
 
     caption: Caption
@@ -85,7 +85,7 @@ def to_tikz(
     return "\n".join([opening, *layout.commands, *footer, r"\end{tikzpicture}}}", ""])
 
 
-def _boxes(tree: Tree, max_depth: int | None, lang: str, *, numbered: bool) -> dict[int, _Box]:
+def _boxes(tree: Tree, max_depth: int | None, lang: str, *, numbered: bool) -> dict[int, _NodeText]:
     """Each node's box, in the order of reading."""
     if (n_drawn := count_down_to(tree, max_depth)) > MAX_TIKZ_NODES:
         raise InputError(
@@ -103,7 +103,7 @@ def _boxes(tree: Tree, max_depth: int | None, lang: str, *, numbered: bool) -> d
             facts = _class_lines(tree, node, lang)
         shade = round(_DARKEST_SHADE * palette.position(node)) if palette.is_scale else _LEAF_SHADE
         title = f"[{node}] {caption.title}" if numbered else caption.title
-        boxes[node] = _Box(
+        boxes[node] = _NodeText(
             caption, title, [*facts, "…"] if caption.hidden else facts, shade * is_leaf
         )
     return boxes
@@ -116,7 +116,7 @@ def _class_lines(tree: Tree, node: int, lang: str) -> list[str]:
     return [together] if text_width(together, _TYPE) <= _BOX_ROOM else parts
 
 
-def _downward(tree: Tree, boxes: dict[int, _Box]) -> _Layout:
+def _downward(tree: Tree, boxes: dict[int, _NodeText]) -> _Layout:
     """Boxes in levels, under their parents."""
     nodes = tree.nodes
     titles = {node: wrap(box.title, _BOX_ROOM, _TYPE, bold=True) for node, box in boxes.items()}
@@ -154,7 +154,7 @@ def _downward(tree: Tree, boxes: dict[int, _Box]) -> _Layout:
     return _Layout([*shapes, *edges, *branches], width, bottoms[-1])
 
 
-def _indented(tree: Tree, boxes: dict[int, _Box], lang: str) -> _Layout:
+def _indented(tree: Tree, boxes: dict[int, _NodeText], lang: str) -> _Layout:
     """One line a node, indented under its parent, with a leaf's box and figures at its end."""
     nodes, commands, y, width = tree.nodes, [], 0.0, 0.0
     corners: dict[int, str] = {}
@@ -190,6 +190,8 @@ def _footer(tree: Tree, layout: _Layout, lang: str) -> list[str]:
     sentences = list(answer_notes(tree, lang))
     if leads_with_rate(tree):
         sentences.insert(0, say(lang, "pictures.note.rates", event=show_event(tree)))
+    elif tree.schema.weighted and not tree.is_regression:
+        sentences.append(say(lang, "pictures.note.weighted"))
     notes = say(lang, "common.between_sentences").join(sentences)
     text = r"\\".join(map(escape, _wrapped([notes], max(layout.width, _NOTE_ROOM))))
     return [rf"  \node[line] at {_point(0, layout.height + _STEM)} {{{text}}};"] if notes else []

@@ -55,7 +55,7 @@ def listed_classes(counts: Floats, most: int | None) -> tuple[list[int], float]:
 
 
 def has_divided_rows(tree: Tree) -> bool:
-    """Whether a C4.5 tree's counts hold parts of rows, as they do if its table had gaps."""
+    """Whether a C4.5 tree's counts hold parts of rows, as missing values make them."""
     counts = tree.nodes.counts
     return tree.blends_gaps and bool((abs(counts - counts.round()) > _WHOLE_ROW_ERROR).any())
 
@@ -88,7 +88,7 @@ def show_column(tree: Tree, node: int) -> str:
     return show_value(tree.schema.columns[tree.nodes.column[node]].name)
 
 
-def show_spread(tree: Tree, node: int, lang: str = "en") -> str:
+def show_deviation(tree: Tree, node: int, lang: str = "en") -> str:
     """The standard deviation of a regression node's rows."""
     return show_estimate(float(tree.nodes.spread[node]), lang=lang)
 
@@ -138,7 +138,9 @@ def show_contents(tree: Tree, node: int, lang: str = "en") -> str:
     nodes, rows = tree.nodes, show_node_rows(tree, node, lang)
     if tree.is_regression:
         mean = show_estimate(float(nodes.mean[node]), _resolution(tree, node), lang)
-        return say(lang, "tree.amounts", rows=rows, mean=mean, spread=show_spread(tree, node, lang))
+        return say(
+            lang, "tree.amounts", rows=rows, mean=mean, spread=show_deviation(tree, node, lang)
+        )
     counts = nodes.counts[node]
     listed, rest = listed_classes(counts, _MOST_CLASSES)
     labels = [show_value(tree.schema.classes[at]) for at in listed]

@@ -9,7 +9,7 @@ from gainwood.tree.tree import NO_BRANCH, Test, Tree
 
 @dataclass(frozen=True)
 class Unlisted:
-    """The cells of a column that are none of `categories`; a gap passes if `missing`."""
+    """The cells of a column that are none of `categories`; an empty one passes if `missing`."""
 
     column: Column
     categories: tuple[Category, ...]
@@ -52,8 +52,8 @@ class Paths:
         tree, at = self._tree, int(self._tree.nodes.column[node])
         column = tree.schema.columns[at]
         before = self[node].get(at) or Condition(column, missing=True)
-        stops_gaps = int(tree.nodes.missing_branch[node]) == NO_BRANCH and not tree.blends_gaps
-        missing = before.missing and stops_gaps
+        stops_missing = int(tree.nodes.missing_branch[node]) == NO_BRANCH and not tree.blends_gaps
+        missing = before.missing and stops_missing
         if int(tree.nodes.test[node]) == Test.CATEGORIES and before.present:
             branches = self.branches(node)
             listed = dict.fromkeys(value for each in branches for value in each.categories or ())

@@ -18,11 +18,11 @@ from gainwood.words.nodes import (
     share_of_rows,
     show_answer,
     show_class_rows,
+    show_deviation,
     show_event,
     show_named_rate,
     show_node_rows,
     show_share_of_rows,
-    show_spread,
 )
 from gainwood.words.notes import cost_notes, probability_notes
 from gainwood.words.paths import Paths, Unlisted
@@ -75,7 +75,8 @@ class Rule:
 class Rules(Sequence[Rule]):
     """A tree's rules, one a leaf, in reading order. Printing them gives the text.
 
-    A row meets exactly one of them or of the `fallbacks`, unless C4.5 divides it at a gap.
+    A row meets exactly one of them or of the `fallbacks`, unless C4.5 divides it at a missing
+    value.
     """
 
     def __init__(self, tree: Tree, lang: str = "en") -> None:
@@ -100,7 +101,7 @@ class Rules(Sequence[Rule]):
 
     @cached_property
     def fallbacks(self) -> list[Rule]:
-        """The rules for rows that stop at an inner node, over a gap or a value with no branch."""
+        """The rules for rows that stop at an inner node, whose value there has no branch."""
         fallbacks = []
         for node in self._tree.nodes.preorder():
             if self._tree.nodes.n_children[node] and (left_over := self._paths.left_over(node)):
@@ -130,8 +131,8 @@ class Rules(Sequence[Rule]):
 
         return pl.DataFrame(self.records(fallbacks), infer_schema_length=None, strict=False)
 
-    def gap_shares(self, rule: Rule) -> dict[str, float]:
-        """For each column of a C4.5 rule, the part of a row that meets it if the cell is a gap."""
+    def missing_shares(self, rule: Rule) -> dict[str, float]:
+        """For each column of a C4.5 rule, the part of a row that meets it with no value there."""
         tree, shares = self._tree, dict[str, float]()
         for node in tree.nodes.path(rule.node)[1:]:
             name = tree.schema.columns[tree.nodes.column[tree.nodes.parent[node]]].name
@@ -211,7 +212,7 @@ class Rules(Sequence[Rule]):
             yield self._say("times_overall", lift=localised(f"{lift:.2f}", lang))
             yield say(lang, "tree.predicts", answer=show_answer(tree, node))
         elif rule.confidence is None:
-            yield self._say("spread", spread=show_spread(tree, node, lang))
+            yield self._say("spread", spread=show_deviation(tree, node, lang))
         else:
             yield self._say("confidence", share=show_share(rule.confidence, lang))
             yield self._say("lift", lift=localised(f"{rule.lift:.2f}", lang))
@@ -228,7 +229,7 @@ class Rules(Sequence[Rule]):
 
         shares = zip(tree.schema.classes, tree.value[rule.node].tolist(), strict=True)
         votes = listed(((label, share) for label, share in shares if share), " ")
-        factors = listed(self.gap_shares(rule).items(), " × ")
+        factors = listed(self.missing_shares(rule).items(), " × ")
         return self._say("votes_and_factors" if factors else "votes", votes=votes, factors=factors)
 
     def _notes(self) -> Iterator[str]:

@@ -15,10 +15,10 @@ from gainwood.words.nodes import (
     share_of_rows,
     show_answer,
     show_contents,
+    show_deviation,
     show_event,
     show_leaf_rows,
     show_node_rows,
-    show_spread,
 )
 from gainwood.words.notes import cost_notes, probability_notes
 from gainwood.words.paths import Paths
@@ -127,7 +127,7 @@ def _facts(tree: Tree, node: int, lang: str) -> str:
     if tree.nodes.n_children[node]:
         return rows
     if tree.is_regression:
-        return say(lang, "tree.spread", rows=rows, spread=show_spread(tree, node, lang))
+        return say(lang, "tree.spread", rows=rows, spread=show_deviation(tree, node, lang))
     return show_leaf_rows(tree, node, lang)
 
 

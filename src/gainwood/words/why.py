@@ -62,7 +62,7 @@ def why_rows(tree: Tree, frame: Any, lang: str = "en") -> list[str]:
     for at in tree.tested_columns:
         name, is_category = columns[at].name, columns[at].kind == "category"
         raw = read_series(table.series(positions[at]), name, is_category).as_codes()
-        coded[at] = raw._replace(labels=[*raw.labels, None])  # A gap's code is -1.
+        coded[at] = raw._replace(labels=[*raw.labels, None])  # A missing value's code is -1.
     reasons, lines = _Reasons(tree, lang), np.empty(table.n_rows, dtype=object)
     order = np.argsort(ends, kind="stable")
     nodes, starts = np.unique(ends[order], return_index=True)
@@ -88,14 +88,14 @@ class _Reasons:
             return self._blend(parts, value_at)
         node = parts[0][0]
         clauses = [clause(value_at(at)) for at, clause in self._clauses(node).items()]
-        opening, closing = self._frame(node)
+        opening, closing = self._opening_and_closing(node)
         return opening + with_and(clauses, self._lang) + closing
 
     def of_rows(self, node: int, rows: Ints, coded: dict[int, Raw]) -> list[str]:
         """The reasons of the rows that end, or divide, at one node."""
         if self.tree.blends_gaps and self.tree.nodes.n_children[node]:
             return [self.of_row(partial(_value_in, coded, row)) for row in rows.tolist()]
-        opening, closing = self._frame(node)
+        opening, closing = self._opening_and_closing(node)
         worded = []
         for at, clause in self._clauses(node).items():
             values = map(coded[at].labels.__getitem__, coded[at].values[rows].tolist())
@@ -110,7 +110,7 @@ class _Reasons:
     def _say(self, key: str, **fields: object) -> str:
         return say(self._lang, f"reasons.{key}", **fields)
 
-    def _frame(self, node: int) -> tuple[str, str]:
+    def _opening_and_closing(self, node: int) -> tuple[str, str]:
         """What stands before and after the clauses of a row that ends at `node`."""
         tree, lang = self.tree, self._lang
         is_alone = len(tree.nodes) == 1
@@ -177,12 +177,12 @@ class _Reasons:
         return self._clauses_of[node]
 
     def _blend(self, parts: list[tuple[int, float]], value_at: Callable[[int], Any]) -> str:
-        """C4.5's answer for a row that a gap divided among several ends."""
+        """C4.5's answer for a row that a missing value divided among several ends."""
         tree, classes, lang = self.tree, self.tree.schema.classes, self._lang
         blend = np.sum([part * tree.value[node] for node, part in parts], axis=0)
         answer = show_value(classes[decide(blend[None])[0]])
-        gaps = [at for node, _ in parts for at in self._paths[node] if value_at(at) is None]
-        names = [show_value(tree.schema.columns[at].name) for at in dict.fromkeys(gaps)]
+        missing = [at for node, _ in parts for at in self._paths[node] if value_at(at) is None]
+        names = [show_value(tree.schema.columns[at].name) for at in dict.fromkeys(missing)]
         parts.sort(key=lambda end: -end[1])
         ends = []
         for node, part in parts[:_MOST_PARTS]:
