@@ -30,6 +30,7 @@ nav:
   - Topics:
       - The default tree: default-tree.md
       - C4.5: c45.md
+      - CART: cart.md
       - Showing the work: explain.md
       - Homework: homework.md
       - Pictures and the report: pictures.md

@@ -18,6 +18,7 @@ from support import awkward, exports, tables
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.errors.IdentifierWarning")
 
 ESTIMATORS = ["TreeClassifier", "ID3Classifier", "C45Classifier", "TreeRegressor"]
+ESTIMATORS += ["CARTClassifier", "CARTRegressor"]
 SEEDS = range(int(os.environ.get("GAINWOOD_SEEDS", 8)))
 CASES = [(name, seed) for name in ESTIMATORS for seed in SEEDS]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[1]}")
@@ -26,9 +27,9 @@ each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-
 @cache
 def fitted(name, seed):
     """A model, rows to try on it, and what it answers for them."""
-    is_regression = name == "TreeRegressor"
+    is_regression = name.endswith("Regressor")
     table = awkward.Case(seed, "regression" if is_regression else "classification")
-    options = {} if name == "ID3Classifier" else {"prune": seed % 3 == 2}
+    options = {} if name.startswith(("ID3", "CART")) else {"prune": seed % 3 == 2}
     if name == "TreeClassifier" and seed % 2:
         first, second = table.y.unique().sort()[:2]
         options |= {"costs": {(first, second): 3}, "class_weight": {second: 2}}

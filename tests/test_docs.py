@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 MANUAL = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
 COMMANDS = typer.main.get_command(app).commands
 ESTIMATORS = [gw.TreeClassifier, gw.TreeRegressor, gw.ID3Classifier, gw.C45Classifier]
+ESTIMATORS += [gw.CARTClassifier, gw.CARTRegressor]
 
 
 def read(page):

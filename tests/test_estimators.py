@@ -19,8 +19,8 @@ import gainwood as gw
 from gainwood.tree.model_file import to_json
 from support.trees import random_columns
 
-CLASSIFIERS = [gw.ID3Classifier, gw.C45Classifier, gw.TreeClassifier]
-ESTIMATORS = [*CLASSIFIERS, gw.TreeRegressor]
+CLASSIFIERS = [gw.ID3Classifier, gw.C45Classifier, gw.CARTClassifier, gw.TreeClassifier]
+ESTIMATORS = [*CLASSIFIERS, gw.CARTRegressor, gw.TreeRegressor]
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +65,8 @@ def test_boosting_a_regressor():
     [
         gw.ID3Classifier(min_gain=0.01, categorical=["count"]),
         gw.C45Classifier(confidence=0.1),
+        gw.CARTClassifier(criterion="error", ccp_alpha=0.01),
+        gw.CARTRegressor(criterion="poisson"),
         gw.TreeClassifier(costs={(0, 1): 5}, class_weight={1: 2}, random_state=3),
         gw.TreeRegressor(max_leaves=4, min_samples_leaf=3),
     ],

@@ -11,6 +11,8 @@ from gainwood.errors import IdentifierWarning, InputError
 if TYPE_CHECKING:
     from gainwood.estimators import (
         C45Classifier,
+        CARTClassifier,
+        CARTRegressor,
         ID3Classifier,
         TreeClassifier,
         TreeRegressor,
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "C45Classifier",
+    "CARTClassifier",
+    "CARTRegressor",
     "ID3Classifier",
     "IdentifierWarning",
     "InputError",

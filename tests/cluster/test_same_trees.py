@@ -4,7 +4,7 @@ import dask
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 
 import gainwood as gw
 from gainwood.cluster import source
@@ -18,6 +18,9 @@ LEARNERS = {
     "id3": gw.ID3Classifier(),
     "c45": gw.C45Classifier(),
     "c45 unpruned": gw.C45Classifier(prune=False),
+    "cart": gw.CARTClassifier(ccp_alpha=0.001),
+    "cart by error": gw.CARTClassifier(criterion="error"),
+    "cart regression": gw.CARTRegressor(max_depth=6),
     "greedy": gw.TreeClassifier(search="greedy"),
     "greedy in full": gw.TreeClassifier(prune=False, min_samples_leaf=0.002),
     "greedy with costs": gw.TreeClassifier(search="greedy", costs={("top", "low"): 7}),
@@ -32,7 +35,7 @@ def small_tasks():
 
 
 def fit_both_ways(learner, frame, cuts, weighted=False):
-    target = "amount" if isinstance(learner, gw.TreeRegressor) else "label"
+    target = "amount" if is_regressor(learner) else "label"
     frame = frame.drop(columns={"amount", "label"} - {target}, errors="ignore")
     X = frame.drop(columns=[target, "w"], errors="ignore")
     whole = clone(learner).fit(X, frame[target], frame["w"] if weighted else None)

@@ -4,11 +4,11 @@ import pytest
 from gainwood.errors import InputError
 from gainwood.explain import explain
 from gainwood.explain.arithmetic import work_out
-from gainwood.explain.membership import rows_by_node
 from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training_for
+from gainwood.tree.membership import rows_by_node
 from support.explained import LEARNERS, example, mixed_table
 
 BY_HAND = {

@@ -17,6 +17,7 @@ _ALGORITHM_OF_OPTION = {
     "search": "auto",
     "min_gain": "id3",
     "confidence": "c45",
+    "ccp_alpha": "cart",
 }
 
 
@@ -35,7 +36,7 @@ def settings_for(
                 f"--{name.replace('_', '-')} does not apply to {algorithm}. Leave it out, or give "
                 f"--algorithm {needed}."
             )
-    if task == "regression" and algorithm != "auto":
+    if task == "regression" and algorithm in ("id3", "c45"):
         raise InputError(
             f"{algorithm} predicts classes, but the target is read as numbers. Give --algorithm "
             "auto for a regression tree, or --task classification to make each number a class."
@@ -46,6 +47,8 @@ def settings_for(
         raise InputError("--positive needs two classes. Give --task classification.")
     if learning.confidence is not None and not 0 < learning.confidence <= _HIGHEST_CONFIDENCE:
         raise InputError(f"--confidence must be above 0 and at most {_HIGHEST_CONFIDENCE}.")
+    if learning.no_prune and learning.ccp_alpha:
+        raise InputError("--ccp-alpha prunes, and --no-prune does not. Give one of them.")
     defaults = Settings()
     return Settings(
         algorithm=algorithm,
@@ -61,6 +64,8 @@ def settings_for(
         costs=tuple(_cost(text, labels) for text in learning.cost or ()),
         class_weight=_class_weights(learning.class_weight, labels),
         random_state=defaults.random_state if learning.seed is None else learning.seed,
+        criterion=learning.criterion,
+        ccp_alpha=learning.ccp_alpha or 0.0,
         positive=_positive(learning.positive, labels),
     )
 

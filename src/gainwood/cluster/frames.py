@@ -38,7 +38,7 @@ def opened_frame(
         for number, inputs in enumerate(zip(*spreads, strict=True))
     ]
     with scheduled(n_threads):
-        yield encode_parts(parts, settings.categorical, settings.task, settings.algorithm == "auto")
+        yield encode_parts(parts, settings.categorical, settings.task, settings.skips_identifiers)
 
 
 def _check_column(X: Any, column: Any, role: str) -> None:

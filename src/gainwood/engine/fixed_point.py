@@ -77,6 +77,13 @@ class Scales:
             entries[:, -1] = (target - self.target_centre) / self.target_scale * TARGET_UNIT
         return entries.reshape(-1)
 
+    def moments(self, target: NDArray[Any], weights: Floats) -> list[Ints]:
+        """What rows of these fixed-point weights add to a regression's bucket in the kernels."""
+        scaled = np.trunc((target - self.target_centre) / self.target_scale * TARGET_UNIT)
+        weighted = weights * self.sum_scale * (scaled / TARGET_UNIT)
+        squared = (weighted * (scaled / TARGET_UNIT)).astype(np.int64) + 3
+        return [weights.astype(np.int64), weighted.astype(np.int64), squared]
+
     def summarise(self, buckets: Ints, is_pure: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
         """Counts in rows, mean and standard deviation of each bucket."""
         if self.n_classes:

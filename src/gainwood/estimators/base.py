@@ -20,15 +20,20 @@ from gainwood.table.encode import encode_training
 from gainwood.table.series import is_a
 from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
 from gainwood.tree import model_file
+from gainwood.tree.membership import rows_through
 from gainwood.tree.predict import predict_classes
 from gainwood.tree.tree import Tree
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
     from gainwood.learn.rows import Rows
 
 _DOCS = {
     "min_samples_leaf": """min_samples_leaf : int or float, default=1
         The least weight of a leaf, in rows. A value below 1 is a share of all rows.""",
+    "ccp_alpha": """ccp_alpha : float, default=0
+        Prune to the subtree with the least mean impurity plus this much for each leaf.""",
     "positive": """positive : label, optional
         Of two classes, the one whose rate is shown and scored; by default the rarer.""",
     "shared": """max_depth : int, optional
@@ -104,15 +109,46 @@ class Estimator(TreeMethods, BaseEstimator):
         """
         from gainwood.learn import learn_from
 
-        settings = settings_of(vars(self), self._algorithm, self._task)
-        with _opened(X, y, sample_weight, settings, self._n_threads()) as rows:
-            refuse_continuous(rows.schema)
-            check_labels_named(settings, rows.schema.classes)
+        with self._opened(X, y, sample_weight) as (rows, settings):
             if getattr(y, "ndim", 1) == 2 and not is_a(y, "pandas", "DataFrame"):
                 warnings.warn(_COLUMN_VECTOR, DataConversionWarning, stacklevel=2)
             self._adopt(learn_from(rows, settings), y)
         _warn_of_identifiers(self.tree_)
         return self
+
+    def decision_path(self, X: Any) -> "csr_matrix":
+        """Give the nodes that each row passes through.
+
+        Parameters
+        ----------
+        X : table
+            As for `predict`, but in memory.
+
+        Returns
+        -------
+        sparse matrix of shape (n_rows, n_nodes)
+            1 where a row reaches a node, or in C4.5 where a part of it does. Nodes are numbered
+            as for `apply`.
+        """
+        from scipy.sparse import csc_matrix
+
+        if is_dask_frame(X):
+            raise InputError("decision_path needs a table in memory. Call compute(), or use apply.")
+        tree, table = self.tree_, self._encode(open_table(X))
+        rows_of = {at: rows for at, rows, _ in rows_through(tree.nodes, table, tree.missing_shares)}
+        by_node = [rows_of[node] for node in range(len(tree.nodes))]
+        rows, starts = np.concatenate(by_node), np.cumsum([0, *map(len, by_node)])
+        shape = table.n_rows, len(by_node)
+        return csc_matrix((np.ones(len(rows), np.int64), rows, starts), shape).tocsr()
+
+    @contextmanager
+    def _opened(self, X: Any, y: Any, weights: Any) -> Iterator[tuple["Rows", Settings]]:
+        """The checked rows and settings of a fit."""
+        settings = settings_of(vars(self), self._algorithm, self._task)
+        with _encoded(X, y, weights, settings, self._n_threads()) as rows:
+            refuse_continuous(rows.schema)
+            check_labels_named(settings, rows.schema.classes)
+            yield rows, settings
 
     def _adopt(self, tree: Tree, y: Any = None) -> None:
         fitted, dtype = Fitted(tree), getattr(y, "dtype", None)
@@ -216,7 +252,7 @@ class Regressor(RegressorMixin, Estimator):
 
 
 @contextmanager
-def _opened(X: Any, y: Any, weights: Any, settings: Settings, n_threads: int) -> Iterator["Rows"]:
+def _encoded(X: Any, y: Any, weights: Any, settings: Settings, n_threads: int) -> Iterator["Rows"]:
     """The encoded rows, which for a Dask DataFrame last until the block ends."""
     if is_dask_frame(X):
         from gainwood.cluster.frames import opened_frame

@@ -2,12 +2,15 @@
 
 import os
 
+from gainwood.estimators.cart import CARTClassifier, CARTRegressor
 from gainwood.estimators.default import TreeClassifier, TreeRegressor
 from gainwood.estimators.parameters import parameters_of
 from gainwood.estimators.quinlan import C45Classifier, ID3Classifier
 from gainwood.tree import model_file
 
-AnyEstimator = ID3Classifier | C45Classifier | TreeClassifier | TreeRegressor
+AnyEstimator = (
+    ID3Classifier | C45Classifier | CARTClassifier | CARTRegressor | TreeClassifier | TreeRegressor
+)
 
 
 def load(path: str | os.PathLike[str]) -> AnyEstimator:
@@ -19,8 +22,8 @@ def load(path: str | os.PathLike[str]) -> AnyEstimator:
 
     Returns
     -------
-    ID3Classifier, C45Classifier, TreeClassifier or TreeRegressor
-        Fitted, and with the parameters that it was fitted with.
+    estimator
+        Of the class that made the model, fitted, and with the parameters that it was fitted with.
 
     Raises
     ------
@@ -31,10 +34,11 @@ def load(path: str | os.PathLike[str]) -> AnyEstimator:
     kinds: dict[str, type[AnyEstimator]] = {
         "id3": ID3Classifier,
         "c45": C45Classifier,
+        "cart": CARTRegressor if tree.is_regression else CARTClassifier,
         "auto": TreeRegressor if tree.is_regression else TreeClassifier,
     }
     estimator = kinds[tree.settings.algorithm]()
-    parameters = parameters_of(tree.settings)
+    parameters = parameters_of(tree.settings) | {"criterion": tree.criterion.name}
     for name in parameters.keys() & vars(estimator).keys():
         if parameters[name] != getattr(estimator, name):
             setattr(estimator, name, parameters[name])

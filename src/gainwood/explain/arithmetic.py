@@ -12,7 +12,6 @@ from gainwood.engine.fixed_point import scales_of
 from gainwood.engine.information import entropy_bits, remainder_bits
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
-from gainwood.explain.membership import keys_at, rows_by_node, weights_at
 from gainwood.explain.splits import Branches, Split, most_telling
 from gainwood.learn.c45.tidying import lower_thresholds
 from gainwood.learn.default.greedy import greedy_plan, weigh_classes
@@ -20,6 +19,7 @@ from gainwood.learn.rows import RowsInMemory
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.conditions import Condition, branch_conditions
+from gainwood.tree.membership import keys_at, rows_by_node, weights_at
 from gainwood.tree.tree import Outcome, Test, Tree
 
 # Far above the engine's rounding of weights, and far below the effect of one row.

@@ -2,10 +2,10 @@
 
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Table
-from gainwood.explain.membership import keys_at, weights_at
 from gainwood.explain.notation import Notation
 from gainwood.runtime.memory import MISSING, Ints
 from gainwood.table.encoded import Training
+from gainwood.tree.membership import keys_at, weights_at
 from gainwood.tree.tree import Tree, threshold_of
 from gainwood.words.values import show_value
 

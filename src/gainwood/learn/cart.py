@@ -40,10 +40,10 @@ def learn(rows: Rows, settings: Settings, progress: Progress | None) -> Tree:
     """Grow by the criterion, and prune at `ccp_alpha`."""
     plan = Plan.of(settings)
     nodes = drop_fruitless(rows.binned(plan).grow(plan, progress), settings.task == "regression")
-    tree = finish(rows.schema, settings, nodes)
-    if not settings.ccp_alpha:
-        return tree
-    return finish(rows.schema, settings, prune(nodes, risk_reductions(tree), settings.ccp_alpha))
+    if settings.ccp_alpha:
+        reductions = risk_reductions(nodes, CRITERIA[settings.criterion_name])
+        nodes = prune(nodes, reductions, settings.ccp_alpha)
+    return finish(rows.schema, settings, nodes)
 
 
 def prune(nodes: Nodes, reductions: Floats, alpha: float) -> Nodes:
@@ -56,7 +56,7 @@ def prune(nodes: Nodes, reductions: Floats, alpha: float) -> Nodes:
 
 def pruning_path(tree: Tree, root_impurity: float) -> PruningPath:
     """The order in which a tree's nodes become leaves as alpha grows."""
-    nodes, reductions = tree.nodes, risk_reductions(tree).tolist()
+    nodes, reductions = tree.nodes, risk_reductions(tree.nodes, tree.criterion).tolist()
     # For each node, a heap of the steps at and below it: (-alpha, node, risk added, leaves lost).
     steps_of: dict[int, list[tuple[float, int, float, int]]] = {}
     for node in np.flatnonzero(nodes.n_children)[::-1].tolist():

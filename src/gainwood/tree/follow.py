@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, wide
 from gainwood.tree.tree import Nodes, Test
@@ -32,9 +30,7 @@ class Tests(NamedTuple):
 
 
 def tests_of(nodes: Nodes) -> Tests:
-    arrays = (getattr(nodes, name) for name in Tests._fields)
-    # Arrays unpickled by joblib are read-only memory maps, which numba would compile anew.
-    return Tests(*(a if a.flags.carray else np.array(a) for a in arrays))
+    return Tests(*(getattr(nodes, name) for name in Tests._fields))
 
 
 @inline_kernel
@@ -63,6 +59,13 @@ def _descend(tests: Tests, sources: Ints, row: int, node: int) -> tuple[int, int
             break
         node = tests.first_child[node] + branch
     return node, branch
+
+
+@EntryPoint
+def find_branches(tests: Tests, node: int, keys: Ints, branches: Ints) -> None:
+    """Write the branch of one node that each key takes; negative where none does."""
+    for at in range(len(keys)):
+        branches[at] = _branch(tests, node, keys[at])
 
 
 @EntryPoint

@@ -77,10 +77,9 @@ def _blend(tree: Tree, table: Encoded, rows: Ints) -> Floats:
     n_nodes = len(tree.nodes)
     blends = np.zeros((len(rows), tree.value.shape[1]))
     stack = np.empty(n_nodes, dtype=np.int64), np.empty(n_nodes)
-    value = np.require(tree.value, np.float64, ["C", "W"])
     sources = describe(table.columns)
     blend_rows.sized(len(rows) * n_nodes // 4)(
-        tests_of(tree.nodes), tree.share, value, sources, rows, *stack, blends
+        tests_of(tree.nodes), tree.share, tree.value, sources, rows, *stack, blends
     )
     return blends
 

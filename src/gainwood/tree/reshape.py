@@ -38,6 +38,37 @@ def select(nodes: Nodes, order: Ints) -> Nodes:
     )
 
 
+def stump(
+    test: Test,
+    column: int,
+    n_branches: int,
+    cut: int,
+    branch_of: Mapping[int, int],
+    missing_branch: int,
+) -> Nodes:
+    """A tree of one test that is still to be counted. `branch_of` is by category, ascending."""
+
+    def field(at_root: int, at_leaves: int) -> Ints:
+        return np.array([at_root, *[at_leaves] * n_branches], np.int64)
+
+    return Nodes(
+        n_children=field(n_branches, 0),
+        test=field(test, Test.LEAF),
+        column=field(column, -1),
+        cut=field(cut, 0),
+        missing_branch=field(missing_branch, NO_BRANCH),
+        n_listed=field(len(branch_of), 0),
+        listed_category=np.array([*branch_of], np.int64),
+        listed_branch=np.array([*branch_of.values()], np.int64),
+        counts=field(n_branches, 1)[:, None].astype(np.float64),
+        mean=np.zeros(1 + n_branches),
+        spread=np.zeros(1 + n_branches),
+        outcome=field(Outcome.SPLIT, Outcome.PRUNED),
+        removed_leaves=field(0, 0),
+        removed_column=field(-1, -1),
+    )
+
+
 def subtree_at(nodes: Nodes, root: int) -> Nodes:
     """A node and all that is below it, as a tree."""
     return select(nodes, level_order(nodes.first_child, nodes.n_children, root))

@@ -48,13 +48,29 @@ class Outcome(IntEnum):
     """Its subtree was removed because it was not expected to pay on new rows."""
 
 
-def _fields_only(self: Any) -> dict[str, Any]:
-    """What is pickled: cached properties are cheaper to make again."""
-    return {field.name: getattr(self, field.name) for field in fields(self)}
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous view that cannot be written to. Kernels check no index that they read."""
+    view = np.ascontiguousarray(array).view()
+    view.setflags(write=False)
+    return view
 
 
 @dataclass(frozen=True)
-class Nodes:
+class _ReadOnlyArrays:
+    def __post_init__(self) -> None:
+        self.__setstate__(vars(self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields are pickled: cached properties are cheaper to make again."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            vars(self)[name] = read_only(value) if isinstance(value, np.ndarray) else value
+
+
+@dataclass(frozen=True)
+class Nodes(_ReadOnlyArrays):
     """The shape and counts of a tree, one array entry a node.
 
     Nodes are numbered level by level from the root, 0. A node's children are consecutive, in the
@@ -89,20 +105,18 @@ class Nodes:
     def __len__(self) -> int:
         return len(self.n_children)
 
-    __getstate__ = _fields_only
-
     @cached_property
     def first_child(self) -> Ints:
-        return np.cumsum(self.n_children) - self.n_children + 1
+        return read_only(np.cumsum(self.n_children) - self.n_children + 1)
 
     @cached_property
     def first_listed(self) -> Ints:
-        return np.cumsum(self.n_listed) - self.n_listed
+        return read_only(np.cumsum(self.n_listed) - self.n_listed)
 
     @cached_property
     def parent(self) -> Ints:
         """Each node's parent; -1 for the root."""
-        return np.concatenate([[-1], np.repeat(np.arange(len(self)), self.n_children)])
+        return read_only(np.append(-1, np.repeat(np.arange(len(self)), self.n_children)))
 
     @cached_property
     def levels(self) -> list[slice]:
@@ -116,13 +130,18 @@ class Nodes:
     @cached_property
     def depth(self) -> Ints:
         sizes = [level.stop - level.start for level in self.levels]
-        return np.repeat(np.arange(len(sizes)), sizes)
+        return read_only(np.repeat(np.arange(len(sizes)), sizes))
 
     @cached_property
     def weight(self) -> Floats:
         """The weight of the training rows at each node."""
-        weight: Floats = self.counts.sum(axis=1)
-        return weight
+        return read_only(self.counts.sum(axis=1))
+
+    @cached_property
+    def share(self) -> Floats:
+        """Each node's part of its parent's weight; 1 for the root."""
+        above = self.weight[np.maximum(self.parent, 0)]
+        return read_only(self.weight / np.where(above > 0, above, 1))
 
     @property
     def is_leaf(self) -> NDArray[np.bool_]:
@@ -169,7 +188,7 @@ class Nodes:
 
 
 @dataclass(frozen=True)
-class Tree:
+class Tree(_ReadOnlyArrays):
     """A fitted model: nodes, what each answers, and the schema that gives them meaning.
 
     A row goes down until it reaches a leaf or a node with no branch for it (a category not listed
@@ -185,8 +204,6 @@ class Tree:
     """(nodes, classes) probabilities, or (nodes, 1) predictions for regression."""
     decision: Ints
     """The class that each node predicts: the least expected cost under `value`. 0 in regression."""
-
-    __getstate__ = _fields_only
 
     @property
     def is_regression(self) -> bool:
@@ -214,17 +231,19 @@ class Tree:
         first, second = self.nodes.counts[0]
         return int(second <= first)
 
-    @cached_property
+    @property
     def share(self) -> Floats:
-        """Each node's part of its parent's weight; 1 for the root."""
-        weight = self.nodes.weight
-        share: Floats = weight / weight[np.maximum(self.nodes.parent, 0)]
-        return share
+        return self.nodes.share
 
     @cached_property
     def leaf_predictions(self) -> list[float]:
         """The distinct numbers that a regression tree's leaves predict, ascending."""
         return sorted(set(self.value[self.nodes.is_leaf, 0].tolist()))
+
+    @property
+    def missing_shares(self) -> Floats | None:
+        """Each node's part of a row that lacks its parent's value; None if rows stay whole."""
+        return self.nodes.share if self.blends_gaps else None
 
     @cached_property
     def tested_columns(self) -> list[int]:

@@ -11,7 +11,7 @@ class Learning:
     """How to learn it."""
 
     algorithm: Annotated[
-        Literal["auto", "id3", "c45"] | None,
+        Literal["auto", "id3", "c45", "cart"] | None,
         option(
             "The best small tree that can be found (auto), or a textbook's.",
             None,
@@ -53,6 +53,13 @@ class Learning:
     ] = None
     confidence: Annotated[
         float | None, option("Lower prunes more; by default 0.25 (c45).", "LEVEL")
+    ] = None
+    criterion: Annotated[
+        str | None,
+        option("gini, entropy or error (cart); for a number, squared_error or poisson.", "NAME"),
+    ] = None
+    ccp_alpha: Annotated[
+        float | None, option("Prune at this price in impurity for a leaf (cart).", "ALPHA", min=0)
     ] = None
     seed: Annotated[
         int | None,
