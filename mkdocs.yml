@@ -29,6 +29,7 @@ nav:
       - Choosing a learner: learners.md
   - Topics:
       - The default tree: default-tree.md
+      - Rates and the positive class: rates.md
       - C4.5: c45.md
       - CART: cart.md
       - Showing the work: explain.md
