@@ -34,12 +34,12 @@ class Dialect:
     """One database's spelling and limits."""
 
     name: str
-    """As sqlglot knows it."""
     title: str
 
     # Names
-    quotes_names_as: str | None = None
-    """Another dialect, whose quotes are the safer ones here."""
+    name_quotes: str = '""'
+    """The opening and the closing one. Inside a name, the closing one is doubled."""
+    escapes_controls_in_names: bool = False
     name_key: Callable[[str], object] = str.lower
     """Names with the same key are one column to the database, even when quoted."""
     folded: Callable[[str], str] = str
@@ -81,6 +81,8 @@ class Dialect:
     """It queries CSV files in place, and gives a type to text that looks like one."""
     holds_nul: bool = True
     text_prefix: str = ""
+    escapes_with_backslash: bool = False
+    """In a text, a quote or a backslash follows a backslash. Otherwise a quote is doubled."""
     spelled_out: str = ""
     """A pattern for what is written as a character code, on top of control characters."""
     character: str = "CHR({0})"
@@ -160,7 +162,7 @@ SQLITE = Dialect(
     },
     timespec="microseconds",  # As text, a time sorts rightly only with all six decimals.
     # In double quotes, the name of an absent column is taken for a text, without an error.
-    quotes_names_as="mysql",
+    name_quotes="``",
     name_key=_ascii_lower,
     double="{0}",
     rounds_twice=True,
@@ -205,6 +207,7 @@ MYSQL = Dialect(
     },
     not_in_names=r"[\U00010000-\U0010ffff]|\s\Z",
     longest_name=64,
+    name_quotes="``",
     exact_text="CAST(CONVERT({0} USING utf8mb4) AS BINARY)",
     spelled_out=r"\\",  # Its meaning depends on NO_BACKSLASH_ESCAPES.
     character="CHAR({0} USING utf8mb4)",
@@ -225,6 +228,7 @@ SPARK = Dialect(
     is_nan="ISNAN({0})",
     # COLLATE came with Spark 4, and without ANSI mode IN cannot compare bytes with text.
     exact_text="CAST(ENCODE({0}, 'UTF-8') AS STRING)",
+    name_quotes="``",
     not_in_names=_SPARK_VARIABLE,
     # The meaning of a backslash, also before a quote, depends on escapedStringLiterals.
     spelled_out=rf"[\\']|{_SPARK_VARIABLE}",
@@ -242,6 +246,9 @@ BIGQUERY = Dialect(
     },
     not_in_names=r'[!"$()*,./;?@\[\\\]^`{}~]',
     longest_name=300,
+    name_quotes="``",
+    escapes_controls_in_names=True,
+    escapes_with_backslash=True,
     is_nan="IS_NAN({0})",
     # A bare literal that meets a NUMERIC column is rounded to nine decimals.
     double="CAST({0} AS FLOAT64)",
@@ -262,6 +269,7 @@ SNOWFLAKE = Dialect(
     name_key=str,
     folded=_as_snowflake_folds_it,
     longest_name=255,
+    escapes_with_backslash=True,
     is_nan="{0} = 'NaN'::DOUBLE",
     double="'{0}'::DOUBLE",
     exact_text="COLLATE({0}, 'utf8')",
@@ -285,6 +293,7 @@ SQL_SERVER = Dialect(
     name_key=lambda name: name.lower().rstrip(" "),
     not_in_names=_SQLCMD_VARIABLE,
     longest_name=128,
+    name_quotes="[]",
     smallest_double=sys.float_info.min,
     booleans=("0", "1"),
     # Even a binary collation ignores trailing spaces, which is what lets a CHAR(n) match.

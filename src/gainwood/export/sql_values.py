@@ -1,4 +1,7 @@
-"""Names and values as SQL that a database reads back exactly. sqlglot quotes users' text."""
+"""Names and values as SQL that a database reads back exactly.
+
+The quoting is not left to sqlglot: the release that Colab pins lets a name end its own quotes.
+"""
 
 import datetime as dt
 import math
@@ -7,9 +10,6 @@ import struct
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from typing import TypeVar
-
-import sqlglot
-from sqlglot import exp
 
 from gainwood.errors import InputError
 from gainwood.export.dialects import Dialect
@@ -37,9 +37,6 @@ class Speller:
     def __init__(self, dialect: Dialect, *, fold_names: bool = False) -> None:
         self.dialect = dialect
         self._stored = dialect.folded if fold_names else str
-        self._texts = sqlglot.Dialect.get_or_raise(dialect.name).generator()
-        quoting = dialect.quotes_names_as or dialect.name
-        self._names = sqlglot.Dialect.get_or_raise(quoting).generator()
         self._not_in_names = _any_of(_SURROGATE, r"\x00", dialect.not_in_names)
         self._not_in_texts = _any_of(_SURROGATE, None if dialect.holds_nul else r"\x00")
         # Editors and terminals alter control characters, line ends above all.
@@ -86,7 +83,11 @@ class Speller:
     def name(self, name: str) -> str:
         if not self.can_name(name):
             raise self.refusal(f"a column cannot be named {name!r}", "Rename it and fit again")
-        return self._names.generate(exp.to_identifier(self._stored(name), quoted=True), copy=False)
+        opening, closing = self.dialect.name_quotes
+        name = self._stored(name).replace(closing, 2 * closing)
+        if self.dialect.escapes_controls_in_names:
+            name = re.sub(_CONTROL, lambda found: f"\\x{ord(found[0]):02x}", name)
+        return f"{opening}{name}{closing}"
 
     def value(self, value: Label) -> str:
         """A label or a category."""
@@ -108,7 +109,11 @@ class Speller:
         return pieces[0] if len(pieces) == 1 else template.format(joint.join(pieces))
 
     def _quoted(self, text: str) -> str:
-        return self.dialect.text_prefix + self._texts.generate(exp.Literal.string(text), copy=False)
+        if self.dialect.escapes_with_backslash:
+            text = re.sub(r"[\\']", r"\\\g<0>", text)
+        else:
+            text = text.replace("'", "''")
+        return f"{self.dialect.text_prefix}'{text}'"
 
     def double(self, number: float) -> str:
         """A number that has the type float64 and this very value."""
