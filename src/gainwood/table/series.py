@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from gainwood.errors import InputError
-from gainwood.table.raw import Raw, from_array, from_codes, from_values
-from gainwood.table.text import from_arrow_text, from_polars_text
+from gainwood.table.distinct import factorize, number_values
+from gainwood.table.raw import Raw, from_array, from_codes, from_used_codes, from_values
 from gainwood.table.values import LARGEST_WHOLE_FLOAT
 
 # On a long column, polars fills gaps three times as fast as its `to_numpy` does.
 _FEWEST_ROWS_TO_FILL = 20_000
+# Below this, polars' fixed costs exceed Python's cost for each cell.
+_FEWEST_ROWS_TO_ENCODE = 4096
 
 
 def is_a(thing: Any, library: str, *classes: str) -> bool:
@@ -76,8 +78,6 @@ def _from_arrow(array: Any, name: str, exact: bool) -> Raw:
     if array.type == pa.string_view():
         array = array.cast(pa.large_string())
     if array.type in (pa.string(), pa.large_string()):
-        if raw := from_arrow_text(array):
-            return raw
         array = array.dictionary_encode()
     if pa.types.is_dictionary(array.type):
         return _from_arrow_dictionary(array, name)
@@ -135,13 +135,27 @@ def _from_polars(series: Any, name: str, exact: bool) -> Raw:
         filled = series.fill_null(strategy="zero")
         return from_array(filled.to_numpy(), name, exact, series.is_null().to_numpy())
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return from_polars_text(series)
+        return _from_polars_text(series)
     if dtype == pl.Time:
         return from_array(series.cast(pl.Duration("ns")).to_numpy(), name)._replace(kind="time")
     if dtype.is_temporal():  # NumPy gets the instants in UTC.
         has_zone = getattr(dtype, "time_zone", None) is not None
         return from_array(series.to_numpy(), name)._replace(utc=has_zone)
     return from_values(series.to_list(), name, exact)
+
+
+def _from_polars_text(series: Any) -> Raw:
+    import polars as pl
+
+    if len(series) < _FEWEST_ROWS_TO_ENCODE:
+        return from_used_codes(*number_values(series.to_list()))
+    if series.dtype == pl.String:
+        own = pl.Categories.random()  # By default, all columns of a process share their codes.
+        series = series.cast(pl.Categorical(own))
+        codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        return Raw("category", codes, own.to_series().to_list())
+    codes, firsts = factorize(series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy())
+    return from_used_codes(codes, series.gather(firsts).to_list())
 
 
 def first_cell(series: Any) -> Any:
