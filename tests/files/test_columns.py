@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from gainwood.errors import InputError
-from gainwood.files import columns
+from gainwood.files import delimited, numbers
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import read_file
 
@@ -176,10 +176,11 @@ def test_an_option_that_names_no_column_is_refused():
 
 @pytest.mark.parametrize("separator", [",", ";"])
 @pytest.mark.parametrize("missing", [(), ("2,5", "1.0", "inf")])
-def test_the_cheap_path_gives_what_the_careful_one_gives(separator, missing, monkeypatch):
+def test_no_shortcut_changes_what_a_column_means(separator, missing, monkeypatch):
+    """Neither judging by the first cells, nor converting numbers while the file is parsed."""
     generator = random.Random(0)
-    pool = ["1", "-2", "1.5", "2,5", "1.234", "1,234", "1e3", "inf"]
-    pool += ["007", " 3", "NA", "nan", "x", ""]
+    pool = ["1", "-2", "1.5", "2,5", "1.234", "1,234", "1e3", "inf", "0.5", "2.25"]
+    pool += ["007", " 3", "NA", "nan", "x", "", "9007199254740993"]
     samples = [generator.choices(pool, k=3) for _ in range(50)]
 
     def outcome(cells):
@@ -188,6 +189,7 @@ def test_the_cheap_path_gives_what_the_careful_one_gives(separator, missing, mon
         except InputError as error:
             return str(error)
 
-    cheap = list(map(outcome, samples))
-    monkeypatch.setattr(columns, "read_plain_column", lambda *arguments, **options: None)
-    assert cheap == list(map(outcome, samples))
+    expected = list(map(outcome, samples))
+    monkeypatch.setattr(numbers, "HEAD_CELLS", 1)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 8)
+    assert list(map(outcome, samples)) == expected

@@ -248,7 +248,7 @@ def test_a_file_cut_short_is_refused_by_name(tmp_path, extension):
 
 def test_an_absent_file_and_a_folder_are_refused_by_name(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
-        with pytest.raises(InputError, match=f"Cannot read {path}"):
+        with pytest.raises(InputError, match=f"{path}.* Check the path"):
             read_table(path)
 
 

@@ -6,29 +6,35 @@ from dataclasses import dataclass
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, frame_of_rows
+from gainwood.files.cells import Cells, Declaration, frame_of_rows
 from gainwood.files.decoding import as_utf8, text_of
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, quote
-from gainwood.files.source import Source
+from gainwood.files.source import InputFile
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # Only ASCII spaces part values: a no-break or ideographic space belongs to its word.
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE | re.ASCII)
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+", re.ASCII)
+# Dates are declared in the notation of Java's SimpleDateFormat, and read in that of strftime.
+_DATE_FIELDS = {
+    **{"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "y": "%Y", "M": "%m", "d": "%d"},
+    **{"E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%3f", "a": "%p", "z": "%Z"},
+    **{"Z": "%#z", "X": "%#z"},
+}
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
-    is_category: bool
+    declaration: Declaration
     # What a sparse row means by leaving the attribute out.
     default: str | None
 
 
-def read_arff(source: Source, options: ReadOptions, *, as_written: bool) -> Cells:
-    """Read the rows as text; nominal and string attributes are declared categorical."""
+def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+    """Read the rows as text, with the types that the header declares."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
     lines = (
@@ -50,11 +56,10 @@ def read_arff(source: Source, options: ReadOptions, *, as_written: bool) -> Cell
             yield _row(line, attributes, f"{source.name}, line {number}")
 
     frame = frame_of_rows(rows(), len(attributes))
-    cells = Cells(frame, source.name, lambda row: f"line {places[row]}", notes)
-    layout.name_columns(cells, [attribute.name or "_" for attribute in attributes], options)
-    named = zip(cells.frame.columns, attributes, strict=True)
-    cells.categorical = tuple(name for name, attribute in named if attribute.is_category)
-    return cells
+    table = Cells(frame, source.name, lambda row: f"line {places[row]}", notes)
+    names = [attribute.name or "_" for attribute in attributes]
+    layout.name_columns(table, names, options, [attribute.declaration for attribute in attributes])
+    return table
 
 
 def _attributes(lines: Iterator[tuple[int, str]], source: str) -> Iterator[_Attribute]:
@@ -66,16 +71,30 @@ def _attributes(lines: Iterator[tuple[int, str]], source: str) -> Iterator[_Attr
         name, kind = _unquote(declared[1]).strip(), declared[2].lower()
         if kind.startswith("{"):
             values = _tokens(declared[2])[1:-1]
-            yield _Attribute(name, True, _unquote(values[0]) if values else None)
+            yield _Attribute(name, Declaration("category"), _unquote(values[0]) if values else None)
         elif kind.startswith(("numeric", "real", "integer")):
-            yield _Attribute(name, False, "0")
-        elif kind.startswith(("string", "date")):
-            yield _Attribute(name, kind.startswith("string"), None)
+            yield _Attribute(name, Declaration("number"), "0")
+        elif kind.startswith("string"):
+            yield _Attribute(name, Declaration("category"), None)
+        elif kind.startswith("date"):
+            pattern = _strftime_pattern(" ".join(map(_unquote, _tokens(declared[2])[1:])))
+            yield _Attribute(name, Declaration(date_pattern=pattern), None)
         else:
             raise InputError(
                 f"{source}, line {number}: the attribute {quote(name)} has the type "
                 f"{quote(kind)}. Use numeric, nominal, string or date attributes."
             )
+
+
+def _strftime_pattern(java: str) -> str | None:
+    """Translate a date's pattern. One without a year leaves the cells to tell what they are."""
+
+    def field(found: re.Match[str]) -> str:
+        letters = _DATE_FIELDS.get(found[0]) or _DATE_FIELDS.get(found[0][0], found[0])
+        return letters if found[1] is None else found[1]
+
+    pattern = re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java.replace("%", "%%"))
+    return pattern if "%y" in pattern.lower() else None
 
 
 def _row(line: str, attributes: list[_Attribute], place: str) -> list[str | None]:

@@ -7,9 +7,8 @@ from collections.abc import Callable
 import polars as pl
 
 from gainwood.files.cells import Cells, unnamed
-from gainwood.files.numbers import read_numbers
+from gainwood.files.numbers import read_numbers, usual_unit
 from gainwood.files.phrases import counted
-from gainwood.files.text import tidy
 
 _TOTAL = re.compile(
     r"(grand )?(totals?|sum|summe|gesamt|totale|итого|всего|合计|总计|合計):?", re.IGNORECASE
@@ -26,34 +25,34 @@ def is_blank(column: pl.Series) -> pl.Series:
     return (column.str.strip_chars() == "").fill_null(True)
 
 
-def drop_non_data(cells: Cells, *, keep_empty_rows: bool) -> None:
+def drop_non_data(table: Cells, *, keep_empty_rows: bool) -> None:
     """Drop empty rows, repeats of the header and a closing row of totals.
 
     With `keep_empty_rows`, an empty row above the last filled one is an example of which
     nothing is known, and stays. It always does in a table of one column.
     """
-    if cells.frame.is_empty():
+    if table.frame.is_empty():
         return
-    empty = _rows_where(cells.frame, is_blank)
-    if len(empty) and (keep_empty_rows or cells.frame.width == 1):
-        is_last = empty == pl.int_range(-len(empty), 0, eager=True) + cells.frame.height
-        empty = empty.filter(is_last) if cells.frame.width > 1 else empty.clear()
-    _drop_rows(cells, empty)
-    if cells.frame.width > 1:
-        repeats = _rows_where(cells.frame, _is_own_name)
+    empty = _rows_where(table.frame, is_blank)
+    if len(empty) and (keep_empty_rows or table.frame.width == 1):
+        is_last = empty == pl.int_range(-len(empty), 0, eager=True) + table.frame.height
+        empty = empty.filter(is_last) if table.frame.width > 1 else empty.clear()
+    drop_rows(table, empty)
+    if table.frame.width > 1:
+        repeats = _rows_where(table.frame, _is_own_name)
         # Where the names also occur apart, they are values, and such a row is data.
         if len(repeats) and all(
-            _is_own_name(column).sum() == len(repeats) for column in cells.frame
+            _is_own_name(column).sum() == len(repeats) for column in table.frame
         ):
-            cells.notes.append(
+            table.notes.append(
                 f"Left out {counted(len(repeats), 'repeat')} of the header "
-                f"({cells.locate(repeats[0])})."
+                f"({table.locate(repeats[0])})."
             )
-            _drop_rows(cells, repeats)
-    if _ends_with_totals(cells.frame):
-        last = cells.frame.height - 1
-        cells.notes.append(f"Left out the row of totals ({cells.locate(last)}).")
-        cells.frame = cells.frame.head(last)
+            drop_rows(table, repeats)
+    if _ends_with_totals(table.frame):
+        last = table.frame.height - 1
+        table.notes.append(f"Left out the row of totals ({table.locate(last)}).")
+        table.frame = table.frame.head(last)
 
 
 def _is_own_name(column: pl.Series) -> pl.Series:
@@ -71,13 +70,14 @@ def _rows_where(frame: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> 
     return rows
 
 
-def _drop_rows(cells: Cells, rows: pl.Series) -> None:
+def drop_rows(table: Cells, rows: pl.Series) -> None:
+    """Leave out some rows; the others keep their places in the file."""
     if rows.is_empty():
         return
-    keep = pl.repeat(True, cells.frame.height, eager=True).scatter(rows, False)
-    kept, locate = keep.arg_true(), cells.locate
-    cells.frame = cells.frame.filter(keep)
-    cells.locate = lambda row: locate(kept[row])
+    keep = pl.repeat(True, table.frame.height, eager=True).scatter(rows, False)
+    kept, locate = keep.arg_true(), table.locate
+    table.frame = table.frame.filter(keep)
+    table.locate = lambda row: locate(kept[row])
 
 
 def _ends_with_totals(frame: pl.DataFrame) -> bool:
@@ -88,8 +88,9 @@ def _ends_with_totals(frame: pl.DataFrame) -> bool:
     if not any(isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) for cell in last):
         return False
     for column in frame.get_columns():
+        cells = unnamed(column).cast(pl.String)
         for mark in ("point", "comma"):
-            numbers = read_numbers(tidy(unnamed(column).cast(pl.String)), mark).cast(pl.Float64)
+            numbers = read_numbers(cells, mark, usual_unit(cells.tail(3))).cast(pl.Float64)
             if numbers[-1] and math.isclose(
                 numbers[:-1].sum(), numbers[-1], rel_tol=_ROUNDING_OF_TOTALS
             ):

@@ -1,20 +1,20 @@
 """A table's cells as the file holds them: where reading bytes ends and typing begins."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 import polars as pl
 
+from gainwood.files import numbers
 from gainwood.table.values import as_category
 
 _BATCH_CELLS = 1 << 20
 _UUID_BYTES = 16
-_ROWS_TO_GLANCE_AT = 200
 
 
 def unnamed(column: pl.Series) -> pl.Series:
@@ -62,57 +62,59 @@ def frame_of_rows(rows: Iterator[Sequence[str | None]], width: int) -> pl.DataFr
     return empty_as_null(pl.concat(batches))
 
 
-def _row_number(row: int) -> str:
-    return f"row {row + 1}"
+@dataclass(frozen=True)
+class Declaration:
+    """What a file says of a column. One of the kind "text" may hold dates, but not numbers."""
+
+    kind: Literal["category", "number", "text"] | None = None
+    role: Literal["target", "weight", "ignore"] | None = None
+    date_pattern: str | None = None
+    """In the notation of `strftime`."""
+    value_labels: Mapping[str, str] | None = None
 
 
 @dataclass
 class Cells:
-    """Named columns that have not been typed yet.
-
-    Attributes
-    ----------
-    frame
-        Text, with null for an empty cell. A format that has types of its own keeps them.
-    source
-        The file's name, for messages.
-    locate
-        Gives the place in the file ("line 7") of a row of `frame`.
-    notes
-        What the reader did that the user should know.
-    typed
-        Whether the file declares its types, so that a text column is never numbers or dates.
-    categorical
-        Columns that the file declares to be categories.
-    separator
-        The field separator of a delimited file, which hints at its decimal mark.
-    """
+    """Named columns that have not been typed yet."""
 
     frame: pl.DataFrame
+    """Text, with null for an empty cell. A format that has types of its own keeps them."""
     source: str
-    locate: Callable[[int], str] = _row_number
+    """The file's name, for messages."""
+    locate: Callable[[int], str] = lambda row: f"row {row + 1}"
+    """Gives the place in the file ("line 7") of a row of `frame`."""
     notes: list[str] = field(default_factory=list)
+    """What the reader did that the user should know."""
     typed: bool = False
-    categorical: tuple[str, ...] = ()
+    """Whether the file stores each column's type, so that text is never numbers or dates."""
     separator: str | None = None
-
-    @cached_property
-    def presumes_point(self) -> bool:
-        """Whether 1.234 is below two, without waiting for what other columns prove."""
-        if self.separator != ",":
-            return self.separator is None
-        head = (column.head(_ROWS_TO_GLANCE_AT) for column in self.frame)
-        return not any(
-            column.dtype == pl.String and unnamed(column).str.contains("[0-9],[0-9]").any()
-            for column in head
-        )
+    """That of a delimited file, which hints at its decimal mark."""
+    declarations: dict[str, Declaration] = field(default_factory=dict)
 
     def column(self, name: str) -> pl.Series:
         """Give a column to work on."""
         return unnamed(self.frame.get_column(name))
 
-    def place_of(self, column: str, text: str) -> str:
-        """Say where a text first stands in a column."""
-        written = as_text(self.column(column))
-        rows = (written == text).arg_true()
-        return self.locate(rows[0]) if len(rows) else "one row"
+    def declaration(self, name: str) -> Declaration:
+        """Give what the file says of a column, which may be nothing."""
+        return self.declarations.get(name) or Declaration()
+
+    def with_role(self, role: str) -> list[str]:
+        """Name the columns that the file gives a role."""
+        return [name for name, declared in self.declarations.items() if declared.role == role]
+
+    def labelled(self, name: str) -> "Cells":
+        """Give one column, with its value labels in place of its codes."""
+        codes = as_text(self.column(name)).str.strip_suffix(".0")
+        labels = codes.replace(self.declaration(name).value_labels or {})
+        return replace(self, frame=labels.to_frame(name))
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The decimal marks that the columns of numbers show."""
+        marks: set[str | None] = {"point" for dtype in self.frame.dtypes if dtype.is_float()}
+        for column in (unnamed(column) for column in self.frame if column.dtype == pl.String):
+            head = column.head(numbers.HEAD_CELLS)
+            if 2 * numbers.split_numbers(head)["digits"].count() > head.count():
+                marks.add(numbers.shown_mark(head) or numbers.shown_mark(column))
+        return set(filter(None, marks))

@@ -1,21 +1,21 @@
 """Files, folders and globs as chunks that can each be read alone."""
 
 import glob
-import io
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
+from urllib.parse import unquote
 
-from gainwood.errors import InputError
-from gainwood.files import delimited
+import polars as pl
+
+from gainwood.files import delimited, parquet
 from gainwood.files.cells import Cells
 from gainwood.files.decoding import guessed_encoding
 from gainwood.files.options import DELIMITED, FileFormat, ReadOptions, format_by_extension
-from gainwood.files.parquet import parquet_shape, read_parquet
 from gainwood.files.reading import read_cells
-from gainwood.files.source import GZIP_SIGNATURE, Source
+from gainwood.files.source import GZIP_SIGNATURE, InputFile, url_of
+from gainwood.files.source import files_of as files_of
 from gainwood.runtime.threads import row_ranges
 
 CELLS_A_CHUNK = 12_000_000
@@ -25,7 +25,6 @@ BYTES_A_CHUNK = 48 * 2**20
 _BYTES_A_BYTE, _BYTES_A_CELL = 5, 20
 _FEWEST_BYTES_TO_WEIGH = 2**20
 _LONGEST_ROW_BYTES = 2**20
-_MOST_DIGITS = 20
 
 
 @dataclass(frozen=True)
@@ -37,31 +36,44 @@ class Chunk:
     options: ReadOptions
     span: range | None = None
     header: bytes | None = None
+    partitions: pl.Schema | None = None
+    """The columns that folders such as region=north/ stand for."""
 
     def read(self, *, as_written: bool) -> Cells:
         """Read the chunk's cells without typing them."""
+        if _format(self.path, self.options) == "parquet":
+            with parquet.scanned([self.path], self.name, hive=self.partitions or False) as whole:
+                rows = whole if self.span is None else whole.slice(self.span.start, len(self.span))
+                return parquet.collected(rows, self.name, self.options, as_written=as_written)
         if self.span is None:
             # The name as the user gave it, for messages, unless a worker needs the absolute path.
             path = Path(self.name) if Path(self.name).absolute() == self.path else self.path
-            return read_cells(path, self.options, as_written=as_written)
-        if self.header is None:
-            source = _on_disk(self.path, self.name)
-            return read_parquet(source, self.options, as_written=as_written, rows=self.span)
-        with self.path.open("rb") as file:
-            file.seek(self.span.start)
-            source = Source(self.name, self.header + file.read(len(self.span)))
-        return delimited.read_delimited(source, self.options, as_written=as_written)
+            table = read_cells(path, self.options, as_written=as_written)
+        else:
+            with self.path.open("rb") as file:
+                file.seek(self.span.start)
+                part = InputFile(self.name, (self.header or b"") + file.read(len(self.span)))
+            table = delimited.read_delimited(part, self.options, as_written=as_written)
+        for name, value in reversed(_folder_values(self.path).items()):
+            if name in (self.partitions or ()) and name not in table.frame:
+                cell = None if value == "__HIVE_DEFAULT_PARTITION__" else value
+                table.frame.insert_column(0, pl.lit(cell, pl.String).alias(name))
+        return table
+
+
+def _folder_values(path: Path) -> dict[str, str]:
+    return dict(unquote(name).split("=", 1) for name in path.parent.parts if "=" in name)
 
 
 def is_partitioned(data: Path, options: ReadOptions) -> bool:
     """Whether a path is a folder, a glob, or a file that would not fit in memory."""
     if not data.is_file():
-        return data.is_dir() or (not data.exists() and glob.has_magic(str(data)))
+        return data.is_dir() or (glob.has_magic(str(data)) and not (data.exists() or url_of(data)))
     size, file_format = data.stat().st_size, _format(data, options)
     if size < _FEWEST_BYTES_TO_WEIGH:
         return False
     if file_format == "parquet":
-        n_rows, n_columns = parquet_shape(_on_disk(data, str(data)))
+        n_rows, n_columns = _parquet_shape(data)
         return n_rows * n_columns * _BYTES_A_CELL > memory_bytes()
     return file_format in DELIMITED and size * _BYTES_A_BYTE > memory_bytes()
 
@@ -74,33 +86,13 @@ def memory_bytes() -> float:
     return budget.limit if budget else proclimits.get_machine_memory_bytes() or float("inf")
 
 
-def files_of(data: Path) -> list[Path]:
-    """The tables in a folder and below, or that match a glob, with part.2 before part.10."""
-    if data.is_file():
-        return [data]
-    pattern = Path(glob.escape(str(data)), "**", "*") if data.is_dir() else data
-    paths = [Path(name) for name in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
-    if data.is_dir():  # Writers keep their own records, and unfinished work, under such names.
-        paths = [
-            path
-            for path in paths
-            if format_by_extension(path.name) in (*DELIMITED, "parquet")
-            and not any(part.startswith("_") for part in path.relative_to(data).parts)
-        ]
-    if not (files := [path for path in paths if path.is_file()]):
-        raise InputError(f"There are no Parquet or CSV files in {data}. Check the path.")
-    return sorted(files, key=_in_natural_order)
-
-
-def _in_natural_order(path: Path) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(_MOST_DIGITS), str(path))
-
-
 def chunks_of(files: list[Path], options: ReadOptions) -> list[Chunk]:
     """Cut the files, in order, into chunks that are small enough to read at once."""
     chunks: list[Chunk] = []
+    partitions = _partitions(files, options)
     for path in files:
-        whole, file_format = Chunk(path.absolute(), str(path), options), _format(path, options)
+        whole = Chunk(path.absolute(), str(path), options, partitions=partitions)
+        file_format = _format(path, options)
         if file_format == "parquet":
             chunks += _parquet_chunks(whole)
         elif file_format in DELIMITED and path.stat().st_size > BYTES_A_CHUNK:
@@ -114,13 +106,24 @@ def _format(path: Path, options: ReadOptions) -> FileFormat | None:
     return options.format or format_by_extension(path.name)
 
 
-def _on_disk(path: Path, name: str) -> Source:
-    """A Parquet file, which polars reads from its path alone."""
-    return Source(name, b"", path)
+def _parquet_shape(path: Path) -> tuple[int, int]:
+    with parquet.scanned([path], str(path)) as whole:
+        return whole.select(pl.len()).collect().item(), whole.collect_schema().len()
+
+
+def _partitions(files: list[Path], options: ReadOptions) -> pl.Schema | None:
+    """Let polars type the partitions of Parquet once, from all the folders' names."""
+    names = {name for path in files for name in _folder_values(path)}
+    paths = [str(path.absolute()) for path in files if _format(path, options) == "parquet"]
+    if not (names and paths):
+        return pl.Schema(dict.fromkeys(names, pl.String)) or None
+    with parquet.scanned(paths, paths[0], hive=True) as whole:
+        schema = whole.collect_schema()
+    return pl.Schema({name: schema[name] for name in _folder_values(Path(paths[0]))})
 
 
 def _parquet_chunks(whole: Chunk) -> list[Chunk]:
-    n_rows, n_columns = parquet_shape(_on_disk(whole.path, whole.name))
+    n_rows, n_columns = _parquet_shape(Path(whole.name))
     n_chunks = min(-(-n_rows * n_columns // CELLS_A_CHUNK), n_rows)
     if n_chunks <= 1:
         return [whole]
@@ -140,7 +143,7 @@ def _text_chunks(whole: Chunk) -> Iterator[Chunk]:
         if head.startswith(GZIP_SIGNATURE) or b"\0" in head or b"\n" not in head:
             yield whole
             return
-        header, options = _layout_for_the_rest(whole, head[: head.rindex(b"\n") + 1])
+        header, options = _layout_for_the_rest(whole, head + _row(file, head.count(b'"')))
         start = n_lines = file.seek(0)
         while block := file.read(BYTES_A_CHUNK):
             rest = _row(file, n_quotes=block.count(b'"'))
@@ -149,7 +152,8 @@ def _text_chunks(whole: Chunk) -> Iterator[Chunk]:
                 above = n_lines - header.count(b"\n")  # A chunk counts its lines from its header.
                 skipped = tuple(line - above for line in options.skip_lines if line > n_lines)
                 name = f"{whole.name} (after line {above:,})"
-                yield Chunk(whole.path, name, replace(options, skip_lines=skipped), span, header)
+                rest_options = replace(options, skip_lines=skipped)
+                yield replace(whole, name=name, options=rest_options, span=span, header=header)
             else:
                 yield replace(whole, span=span, header=b"")
             start, n_lines = span.stop, n_lines + block.count(b"\n") + rest.count(b"\n")
@@ -157,14 +161,13 @@ def _text_chunks(whole: Chunk) -> Iterator[Chunk]:
 
 def _layout_for_the_rest(whole: Chunk, head: bytes) -> tuple[bytes, ReadOptions]:
     """The header's bytes, and options that keep later chunks from guessing what the first shows."""
-    source, options = Source(whole.name, head), whole.options
+    source, options = InputFile(whole.name, head), whole.options
     if not (options.encoding or head.isascii()):
         options = replace(options, encoding=guessed_encoding(source))
-    found = delimited.opened(source, options, [])
-    line = found.header.line
-    below_titles = head.split(b"\n", line - 1)[-1] if line else b""
-    options = replace(options, separator=found.separator, header_line=min(line, 1))
-    return _row(io.BytesIO(below_titles)), options
+    found = delimited.DelimitedFile(source, options)
+    line, last_line = found.header.line, found.header.last_line
+    options = replace(options, separator=found.written_separator, header_line=min(line, 1))
+    return b"".join(head.splitlines(keepends=True)[max(line - 1, 0) : last_line]), options
 
 
 def _row(file: IO[bytes], n_quotes: int = 0) -> bytes:

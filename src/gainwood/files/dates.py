@@ -1,9 +1,13 @@
 """Dates, times and durations as people write them."""
 
+import datetime as dt
+from typing import NamedTuple, get_args
+
 import polars as pl
 
-from gainwood.files.options import DateOrder
+from gainwood.table.schema import DateOrder
 
+CENTURY = 100
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -33,9 +37,18 @@ _DURATION = (
     r"^(?:(?P<days>-?[0-9]{1,5}) days?,? \+?)?(?P<hour>[0-9]{1,6}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:\.(?P<fraction>[0-9]{1,9}))?)?$"
 )
-# POSIX: two-digit years from 69 belong to the twentieth century.
-_CENTURY_PIVOT = 69
+# Two-digit years start about this long ago, and if possible this far from any that occurs.
+_YEARS_BACK, _CLEAR_YEARS = 80, 20
 _SECOND = 10**9
+
+
+class Moments(NamedTuple):
+    """`values` are null where a cell is no date, and in UTC where it has a zone."""
+
+    values: pl.Series
+    has_zone: pl.Series
+    first_year: int | None = None
+    """The start of the century that two-digit years were put in, if there were any."""
 
 
 def _number(part: str) -> pl.Expr:
@@ -59,79 +72,118 @@ def _time_of_day() -> pl.Expr:
     return pl.when(is_valid).then(_nanoseconds(hour))
 
 
-def _parts(spellings: pl.Series, pattern: str) -> pl.DataFrame:
-    plain = spellings.str.normalize("NFKC").str.to_lowercase()
+def _parts(cells: pl.Series, pattern: str) -> pl.DataFrame:
+    plain = cells.str.normalize("NFKC").str.to_lowercase()
     return plain.str.extract_groups(pattern).struct.unnest()
 
 
-def _date(parts: pl.DataFrame) -> pl.Series:
-    year, month = pl.col("year").cast(pl.Int32), pl.col("month")
-    century = pl.when(year >= _CENTURY_PIVOT).then(1900).otherwise(2000)
-    year = pl.when(pl.col("year").str.len_bytes() == 2).then(year + century).otherwise(year)
-    month = month.replace({name: str(number) for name, number in _MONTHS.items()})
-    written = pl.when(year > 0).then(pl.concat_str(year, month, "day", separator="-"))
-    return parts.select(written.str.to_date("%Y-%m-%d", strict=False)).to_series()
+def likely_first_year(years: pl.Series) -> int:
+    """Choose the hundred years that hold these, of two digits or four, most plausibly.
+
+    Starting clear of those that occur keeps a run such as 50 to 89, or 95 to 05, in its order.
+    """
+    usual, seen = dt.date.today().year - _YEARS_BACK, years.drop_nulls().unique().to_list()
+
+    def clearance(first: int) -> int:
+        offsets = [(year - first) % CENTURY if year < CENTURY else year - first for year in seen]
+        return min(_CLEAR_YEARS, min(offsets, default=0) + 1, CENTURY - max(offsets, default=0))
+
+    candidates = range(usual - CENTURY // 2, usual + CENTURY // 2)
+    return max(candidates, key=lambda first: (max(clearance(first), 0), -abs(first - usual)))
 
 
-def _read_dates(texts: pl.Series, order: DateOrder) -> pl.Series:
-    first, second = ("day", "month") if order == "day-first" else ("month", "day")
-    patterns = (
-        *_CERTAIN_DATES,
-        rf"^(?P<{first}>[0-9]{{1,2}})/(?P<{second}>[0-9]{{1,2}})/{_YEAR}$",
-        rf"^(?P<{first}>[0-9]{{1,2}})-(?P<{second}>[0-9]{{1,2}})-(?P<year>[0-9]{{4}})$",
-    )
-    dates = pl.repeat(None, len(texts), dtype=pl.Date, eager=True)
+def _read_dates(
+    texts: pl.Series, order: DateOrder, first_year: int | None
+) -> tuple[pl.Series, int | None]:
+    day, month = (f"(?P<{part}>[0-9]{{1,2}})" for part in ("day", "month"))
+    first, second = (day, month) if order == "day-first" else (month, day)
+    if order == "year-first":
+        patterns = [rf"^(?P<year>[0-9]{{2}})[-/.]{month}[-/.]{day}$", *_CERTAIN_DATES]
+    else:  # 1-2-10 is a score or a code, not a date.
+        dashed = rf"^{first}-{second}-(?P<year>[0-9]{{4}})$"
+        short = rf"^{first}-{second}-{_YEAR}$".replace("{1,2}", "{2}")
+        patterns = [*_CERTAIN_DATES, rf"^{first}/{second}/{_YEAR}$", dashed, short]
+    parts = {part: texts.clear(len(texts)) for part in ("year", "month", "day")}
     for pattern in patterns:
-        if dates.null_count() > texts.null_count() and texts.str.contains(pattern).any():
-            dates = dates.fill_null(_date(texts.str.extract_groups(pattern).struct.unnest()))
-    return dates
+        if parts["year"].count() < texts.count() and texts.str.contains(pattern).any():
+            found = texts.str.extract_groups(pattern).struct.unnest()
+            parts = {part: cells.fill_null(found[part]) for part, cells in parts.items()}
+    years, is_short = parts["year"].cast(pl.Int32), parts["year"].str.len_bytes() == 2
+    if first_year := (first_year or likely_first_year(years)) if is_short.any() else None:
+        years = ((years - first_year) % CENTURY + first_year).zip_with(is_short, years)
+    months = parts["month"].replace({name: str(number) for name, number in _MONTHS.items()})
+    written = pl.when(years > 0).then(pl.concat_str(years, months, parts["day"], separator="-"))
+    return pl.select(written.str.to_date("%Y-%m-%d", strict=False)).to_series(), first_year
 
 
-def _read_iso(spellings: pl.Series) -> pl.Series | None:
+def _read_iso(cells: pl.Series) -> pl.Series | None:
     """Read plain ISO timestamps, all that most large tables hold, at polars' speed."""
     for divider in " T":
         # Left to itself, polars would take '1-2-3' for a date, and a 60th second.
-        if spellings.str.contains(rf"^[1-9][0-9]{{3}}-..-..{divider}..:..:[0-5]").all():
+        if cells.str.contains(rf"^[1-9][0-9]{{3}}-..-..{divider}..:..:[0-5]").all():
             layout = f"%Y-%m-%d{divider}%H:%M:%S%.f"
-            moments = spellings.str.to_datetime(layout, time_unit="us", strict=False)
-            if moments.count() == spellings.count():
+            moments = cells.str.to_datetime(layout, time_unit="us", strict=False)
+            if moments.count() == cells.count():
                 return moments
     return None
 
 
-def read_moments(spellings: pl.Series, order: DateOrder) -> pl.DataFrame:
-    """Read cells as points in time.
-
-    Returns
-    -------
-    polars.DataFrame
-        `moment` (null where the cell is no date; in UTC where it has a zone) and `has_zone`.
-    """
-    if (moments := _read_iso(spellings)) is not None:
-        return moments.to_frame("moment").with_columns(has_zone=False)
-    parts = _parts(spellings, _MOMENT)
-    dates = _read_dates(parts["date"], order)
+def read_moments(cells: pl.Series, order: DateOrder, first_year: int | None) -> Moments:
+    """Read cells as points in time."""
+    if (moments := _read_iso(cells)) is not None:
+        return Moments(moments, pl.repeat(False, len(cells), eager=True))
+    parts = _parts(cells, _MOMENT)
+    dates, first_year = _read_dates(parts["date"], order, first_year)
     offset = (_number("hours") * 60 + _number("minutes")) * 60 * _SECOND
     offset = pl.when(pl.col("east") == "-").then(-offset).otherwise(offset)
     unit = pl.Datetime("us")
     moment = pl.lit(dates.cast(unit).to_physical()) + (_time_of_day() - offset) // 1000
-    return parts.select(moment=moment.cast(unit), has_zone=pl.col("zone").is_not_null())
+    moments = parts.select(moment.cast(unit)).to_series()
+    return Moments(moments, parts["zone"].is_not_null(), first_year)
 
 
-def may_start_with_month(spellings: pl.Series) -> bool:
-    """Tell whether the order of day and month could matter to any cell."""
-    return spellings.str.contains(r"(^|\D)\d{1,2}[-/／]\d{1,2}[-/／]").any()
+def needs_order(cells: pl.Series) -> bool:
+    """Tell whether the order of day, month and year could matter to any cell."""
+    return cells.str.contains(r"(^|[^\d/／-])\d{1,2}[-/／]\d{1,2}[-/／]").any()
 
 
-def read_times(spellings: pl.Series) -> pl.Series:
+def best_readings(cells: pl.Series, first_year: int | None = None) -> dict[DateOrder, Moments]:
+    """Give the reading in each order that fits the most cells."""
+    orders = get_args(DateOrder)[: None if needs_order(cells) else 1]
+    read = {order: read_moments(cells, order, first_year) for order in orders}
+    most = max(moments.values.count() for moments in read.values())
+    best = {order: moments for order, moments in read.items() if moments.values.count() == most}
+    if len(best) > 1 and "year-first" in best and not cells.str.contains(r"^\d\d-").any():
+        # 20/01/13 seldom starts with the year, unless that leaves far fewer years.
+        usual, *_, rival = (moments.values.dt.year().n_unique() for moments in best.values())
+        if usual <= 3 * rival:
+            del best["year-first"]
+    return best
+
+
+def rewritten(cells: pl.Series, pattern: str) -> pl.Series:
+    """Write cells of a `strftime` pattern year first, keeping a year of two digits so."""
+    for absent in ("%d", "%m") + ("%M",) * ("%H" in pattern):  # polars reads no partial dates.
+        if absent not in pattern.replace("%b", "%m").replace("%B", "%m"):
+            cells, pattern = cells + (" 0" if absent == "%M" else " 1"), f"{pattern} {absent}"
+    layout = ("%y" if "%y" in pattern else "%Y") + "-%m-%d %T%.f" + "Z" * ("%#z" in pattern)
+    return cells.str.to_datetime(pattern, strict=False).dt.strftime(layout)
+
+
+def read_times(cells: pl.Series) -> pl.Series:
     """Read cells as times of day; those that are none become null."""
     time = pl.when(pl.col("hour").is_not_null()).then(_time_of_day()).cast(pl.Time)
-    return _parts(spellings, f"^{_CLOCK}$").select(time).to_series()
+    return _parts(cells, f"^{_CLOCK}$").select(time).to_series()
 
 
-def read_durations(spellings: pl.Series) -> pl.Series:
+def read_durations(cells: pl.Series) -> pl.Series:
     """Read cells such as '26:30:00' or '1 days 02:30:00'; those that are none become null."""
     length = _nanoseconds(_number("days") * 24 + _number("hour"))
     is_valid = pl.col("hour").is_not_null() & _is_on_the_clock()
     duration = pl.when(is_valid).then(length // 1000).cast(pl.Duration("us"))
-    return _parts(spellings, _DURATION).select(duration).to_series()
+    return _parts(cells, _DURATION).select(duration).to_series()
+
+
+def read_times_or_durations(cells: pl.Series) -> pl.Series:
+    """Read cells as times of day or, if some run past a day, as durations."""
+    return max(read_times(cells), read_durations(cells), key=pl.Series.count)

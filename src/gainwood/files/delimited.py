@@ -1,191 +1,205 @@
-"""CSV and TSV.
+"""CSV, TSV and aligned text, of any size, through polars' parser."""
 
-Python's `csv` module defines what a file means: it forgives stray quotes and knows every line's
-number. A large file that needs no forgiveness is left to `regular`, which is faster.
-"""
-
-import csv
-import functools
-import io
-import itertools
+import codecs
 import re
-from array import array
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import polars as pl
 
 from gainwood.errors import InputError
-from gainwood.files import layout
-from gainwood.files.body import drop_non_data
-from gainwood.files.cells import Cells, frame_of_rows
+from gainwood.files import layout, numbers
+from gainwood.files.body import drop_non_data, drop_rows
+from gainwood.files.cells import Cells, empty_as_null
 from gainwood.files.decoding import as_utf8, text_of
-from gainwood.files.layout import Record
+from gainwood.files.dialect import QUOTED, find_separator, standard_csv
 from gainwood.files.options import ReadOptions
+from gainwood.files.orange import with_orange_header
 from gainwood.files.phrases import counted, quote
-from gainwood.files.regular import DelimitedFile, read_regular
-from gainwood.files.source import Source
+from gainwood.files.source import InputFile
+from gainwood.files.text import fold, folded_names
 
-# Files up to this size are read whole by the `csv` module; of the others, this much is a sample.
-SAMPLE_BYTES = 1 << 16
-_SEPARATORS = "\t;|,"  # a comma is last: it also stands inside the fields of the other kinds
-_FEWEST_SAMPLED_LINES = 10
-_SNIFFED_LINES = 30
+_ROW = re.compile(rb'(?:"[^"]*+"|[^"\n]++)*+\n?')
+_BLOCK_BYTES = 1 << 20
 
 
-def read_delimited(source: Source, options: ReadOptions, *, as_written: bool) -> Cells:
-    """Read a delimited file. Unless `as_written`, clean decimals may come back as numbers."""
-    notes: list[str] = []
-    file = opened(source, options, notes)
-    is_large = len(file.source.data) > SAMPLE_BYTES
-    cells = read_regular(file, options, as_written=as_written) if is_large else None
-    cells = cells or _read_any(file, options)
-    cells.notes[:0] = notes
-    layout.name_columns(cells, file.header.names, options)
-    drop_non_data(cells, keep_empty_rows=as_written)
-    return cells
+class DelimitedFile:
+    """A file as standard CSV in UTF-8, and what its first rows tell of it."""
 
+    def __init__(self, file: InputFile, options: ReadOptions) -> None:
+        self.options, self.notes = options, list[str]()
+        file = as_utf8(file, options.encoding, self.notes)
+        self.written_separator = find_separator(file, options)
+        self.file, self.separator = standard_csv(file, self.written_separator, options)
+        rows = dict(islice(self._filled_rows(), layout.HEAD_ROWS + (options.header_line or 0)))
+        head = self._with_row_names(self._records(rows), rows)
+        header = with_orange_header(layout.find_header(head, file.name, options), head, file.name)
+        layout.note_titles(head, header, self.notes)
+        breaks_in_names = rows.get(header.last_line, b"").rstrip().count(b"\n")
+        self.header = replace(header, last_line=header.last_line + breaks_in_names)
 
-def opened(source: Source, options: ReadOptions, notes: list[str]) -> DelimitedFile:
-    """Decode a file, and find its separator and header by its first lines."""
-    source = as_utf8(source, options.encoding, notes)
-    sample = _sample(source, options)
-    separator = _separator(sample, options)
-    sampled = _records(sample, separator, source.name, options, is_whole=False)
-    filled = ((line, fields) for line, fields in _stripped(sampled) if any(fields))
-    head = list(itertools.islice(filled, layout.HEAD_ROWS + (options.header_line or 0)))
-    header = layout.find_header(head, source.name, options)
-    layout.note_titles(head, header, notes)
-    return DelimitedFile(source, sample, separator, header)
+    def _filled_rows(self) -> Iterator[tuple[int, bytes]]:
+        line, data = 1, self.file.data
+        for found in _ROW.finditer(data, 3 * (data[:3] == codecs.BOM_UTF8)):
+            if found[0].strip(b' \t\r\n"' + self.separator.encode()):
+                yield line, found[0]
+            line += found[0].count(b"\n")
 
+    def _records(self, rows: dict[int, bytes]) -> list[layout.Record]:
+        unquoted = (re.sub(QUOTED.encode(), b"", row) for row in rows.values())
+        widths = [row.count(self.separator.encode()) + 1 for row in unquoted]
+        layout.check_width(max(widths, default=1), self.file.name)
+        frame = self._parse_padded(b"".join(rows.values()), max(widths, default=1))
+        return [
+            (line, [(cell or "").strip() for cell in cells[:width]])
+            for line, cells, width in zip(rows, frame.rows(), widths, strict=True)
+        ]
 
-def _sample(source: Source, options: ReadOptions) -> str:
-    """Give the first whole lines: enough for a header and some rows, however wide they are."""
-    size, wanted = SAMPLE_BYTES, _FEWEST_SAMPLED_LINES + (options.header_line or 0)
-    while size < len(source.data):
-        head = source.data[:size]
-        if max(head.count(b"\n"), head.count(b"\r")) >= wanted:
-            head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
-            return text_of(Source(source.name, head))
-        size *= 4
-    return text_of(source)
+    def _with_row_names(
+        self, head: list[layout.Record], rows: dict[int, bytes]
+    ) -> list[layout.Record]:
+        """Make room for the column of row names, which R and pandas leave out of the header."""
+        head, titles = [r for r in head if r[0] >= (self.options.header_line or 0)], head
+        if len(head) < 2 or len(head[0][1]) < 2 or self.options.header_line == 0:
+            return titles
+        (line, names), *body = head
+        labels = [cells[0] for _, cells in body]
+        first = int(labels[0]) if labels[0].isdecimal() and len(labels[0]) < 19 else 0
+        is_counter = labels == [str(first + at) for at in range(len(labels))]
+        if (
+            {len(cells) for _, cells in body} == {len(names) + 1}
+            and any(cells[-1] for _, cells in body)
+            and layout.has_figures(body[0][1])
+            and len(set(labels)) == len(labels)
+            # Or else the extra cell may come from a decimal comma.
+            and (self.separator != "," or is_counter or rows[body[0][0]].startswith(b'"'))
+        ):
+            return [*titles[: -len(head)], (line, ["", *names]), *body]
+        return titles
 
-
-def _separator(sample: str, options: ReadOptions) -> str:
-    if options.separator is not None:
-        separator = "\t" if options.separator in ("tab", r"\t") else options.separator
-        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-            raise InputError(
-                f"--separator takes one character, such as ';', or 'tab'; not {quote(separator)}."
+    def _parse(
+        self, file: InputFile, width: int, floats: list[str], **choices: Any
+    ) -> pl.DataFrame:
+        schema = {str(at): pl.Float64 if str(at) in floats else pl.String for at in range(width)}
+        with file.stream() as stream:
+            return pl.read_csv(
+                stream, has_header=False, separator=self.separator, schema=schema, **choices
             )
-        return separator
-    if declared := re.match(r'"?sep=([\t;|,])', sample, re.IGNORECASE):  # a hint left for Excel
-        return declared[1]
-    # The sniffer costs a pass for each ASCII character, so it sees the separators alone.
-    lines = [line for line in re.sub(r'"[^"]*"', "x", sample).splitlines() if line.strip()]
-    outlines = ["x" + re.sub(f"[^{_SEPARATORS}]+", "", line) for line in lines[:_SNIFFED_LINES]]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
-    try:
-        return sniffer.sniff("\n".join(outlines), _SEPARATORS).delimiter
-    except csv.Error:  # It has no answer for one column, a title or a ragged row.
-        counts = {mark: sum(mark in outline for outline in outlines) for mark in _SEPARATORS}
-        commonest = max(counts, key=counts.__getitem__)
-        return commonest if 2 * counts[commonest] >= len(outlines) or counts[","] else ","
+
+    def _parse_padded(self, rows: bytes, width: int) -> pl.DataFrame:
+        """Parse rows of any length, below one that shows polars the width."""
+        file = InputFile("", self.separator.join("_" * width).encode() + b"\n" + rows)
+        try:
+            return self._parse(file, width, [], truncate_ragged_lines=True)[1:]
+        except pl.exceptions.PolarsError as error:
+            text_of(self.file)  # The likely cause, named with its line.
+            raise InputError(f"{self.file.name} cannot be read as CSV ({error}).") from error
+
+    def _parse_whole_rows(
+        self, floats: list[str], n_rows: int | None = None
+    ) -> pl.DataFrame | None:
+        # polars tries to unpack text that starts as zlib data does, with 'x^', and raises OSError.
+        with suppress(pl.exceptions.PolarsError, OSError):
+            width, above = len(self.header.names), self.header.last_line
+            return self._parse(self.file, width, floats, skip_lines=above, n_rows=n_rows)
+        return None
+
+    def _decimal_columns(self) -> list[str]:
+        """Choose the columns that polars can convert as it parses, which is much faster."""
+        options, is_small = self.options, len(self.file.data) < _BLOCK_BYTES
+        if is_small or options.decimal == "comma" or options.missing or self.header.declarations:
+            return []
+        if (head := self._parse_whole_rows([], numbers.HEAD_CELLS)) is None:
+            return []
+        no_cell_has_commas = self.separator == "," and self.file.data.find(b'"') < 0
+        is_plain = numbers.is_plain_decimals(pl.all(), presume_point=no_cell_has_commas)
+        kept_as_text = folded_names(options.categorical)
+        chosen = zip(head.columns, self.header.names, head.select(is_plain).row(0), strict=True)
+        return [at for at, name, plain in chosen if plain and fold(name) not in kept_as_text]
+
+    def body(self, *, as_written: bool) -> Cells:
+        """Read the rows below the header."""
+        floats = [] if as_written else self._decimal_columns()
+        frame, rows = self._parse_whole_rows(floats), None
+        if frame is None and floats:  # A word turned up among them.
+            frame = self._parse_whole_rows([])
+        # polars pads a short row in silence.
+        if frame is None or (frame[:, -1].has_nulls() and not self._has_every_separator(frame)):
+            *_, rows = self.file.data[:].split(b"\n", self.header.last_line)
+            rows = rows.removeprefix(codecs.BOM_UTF8) * (len(_) == self.header.last_line)
+            frame = self._parse_padded(rows, len(self.header.names)) if frame is None else frame
+        parsed, first_line = empty_as_null(frame), self.header.last_line + 1
+
+        def locate(row: int) -> str:
+            return f"line {first_line + row + _occurrences(parsed.head(row), chr(10))}"
+
+        table = Cells(parsed, self.file.name, locate, self.notes)
+        table.separator = self.written_separator
+        if rows:
+            drop_rows(table, self._unwanted_rows(table, rows).arg_true())
+        return table
+
+    def _has_every_separator(self, frame: pl.DataFrame) -> bool:
+        """Tell that no row is short or empty, given that none is long."""
+        data, separator = self.file.data, self.separator.encode()
+        blocks = (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
+        above = islice(re.finditer(rb".*\n", data), self.header.last_line)
+        found = sum(block.count(separator) for block in blocks)
+        found -= sum(line[0].count(separator) for line in above)
+        if data.find(b'"') >= 0:
+            found -= _occurrences(frame, self.separator)
+        return frame.width > 1 and found == frame.height * (frame.width - 1)
+
+    def _unwanted_rows(self, table: Cells, content: bytes) -> pl.Series:
+        """Mark empty lines, and refuse or mark the rows of too few or too many cells."""
+        names, ragged = self.header.names, self.options.ragged
+        text = pl.Series([content]).cast(pl.String).str.replace_all(QUOTED, "x")
+        rows = text.str.split("\n")[0].head(table.frame.height)
+        filled = rows.str.strip_chars_end(" \t\r" + self.separator)
+        widths, used = (
+            x.str.count_matches(self.separator, literal=True) + 1 for x in (rows, filled)
+        )
+        is_empty = (filled == "") & (widths < max(len(names), 2))
+        n_named = max((at for at, name in enumerate(names, 1) if name), default=0)
+        is_long, is_short = used > len(names), (widths < n_named) & ~is_empty
+        refused = {None: is_long | is_short, "pad": is_long, "skip": is_long.clear()}[ragged]
+        for row in refused.arg_true().head(1):
+            remedy = (
+                "give --ragged pad to read the absent cells as missing, or --ragged skip"
+                if is_short[row]
+                else "quote cells that hold the separator, name it with --separator, or give "
+                "--ragged skip"
+            )
+            raise InputError(
+                f"{table.source}, {table.locate(row)} has {counted(widths[row], 'cell')} (from "
+                f"{quote(table.frame[row, 0] or '')}) but the header has {len(names)}. Mend the "
+                f"line, {remedy} to leave such rows out."
+            )
+        if len(odd := (is_long | is_short).arg_true()):
+            action = "Left out" if ragged == "skip" else "Padded"
+            self.notes.append(
+                f"{action} {counted(len(odd), 'ragged row')} ({table.locate(odd[0])})."
+            )
+        if len(names) == 1:  # An empty line is a missing value, unless only such lines follow.
+            lines = pl.int_range(len(rows), eager=True) + self.header.last_line + 1
+            is_empty = is_empty.cum_min(reverse=True) | lines.is_in(self.options.skip_lines)
+        return is_empty | is_long | is_short if ragged == "skip" else is_empty
 
 
-def _records(
-    text: str, separator: str, name: str, options: ReadOptions, *, is_whole: bool = True
-) -> Iterator[Record]:
-    """Give each row's first line and its fields."""
-    lines = io.StringIO(text, newline="").readlines()
-    is_padded = separator == " " or f'{separator} "' in text
-    parse = functools.partial(csv.reader, delimiter=separator, skipinitialspace=is_padded)
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 1, 2**31 - 1)))
-    reader = parse(lines)
-    skipped = set(options.skip_lines)
-    for line in skipped.intersection(range(1, len(lines) + 1)):
-        lines[line - 1] = "\n"
-    line = 1
-    for fields in reader:
-        # Forgiveness ends where a stray quote could swallow rows, or hide that the file is cut off.
-        if reader.line_num > line or line == len(lines):
-            unpadded = (row.replace('" ', '"') for row in lines[line - 1 : reader.line_num])
-            try:
-                next(parse(unpadded, strict=True))
-            except csv.Error as error:
-                if not is_whole:
-                    return
-                raise InputError(
-                    f"{name}, line {line}: a quote opens a cell and is not closed at its end. "
-                    'Close it, or write a quote that is part of the text as "" in a quoted cell.'
-                ) from error
-        if line not in skipped:
-            yield line, fields
-        line = reader.line_num + 1
+def read_delimited(file: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+    """Read a delimited file. Unless `as_written`, clean decimals may come back as numbers."""
+    opened = DelimitedFile(file, options)
+    table = opened.body(as_written=as_written)
+    layout.name_columns(table, opened.header.names, options, opened.header.declarations)
+    if opened.header.declarations:  # Orange's missing values
+        table.frame = table.frame.select(pl.all().replace(["?", "~"], None))
+    drop_non_data(table, keep_empty_rows=as_written)
+    return table
 
 
-def _stripped(records: Iterator[Record]) -> Iterator[Record]:
-    return ((line, [field.strip() for field in fields]) for line, fields in records)
-
-
-def _read_any(file: DelimitedFile, options: ReadOptions) -> Cells:
-    source, header = file.source, file.header
-    text = text_of(source)
-    if text.startswith("```"):  # pasted with its Markdown fence
-        text = text.rstrip().removesuffix("```")
-    width = len(header.names)
-    text = text.rstrip("\x1a")  # the end-of-file mark of old exports
-    records = _records(text, file.separator, source.name, options)
-    lines = array("q")
-    ragged: list[int] = []
-
-    def rows() -> Iterator[list[str]]:
-        gaps: list[int] = []
-        for line, fields in records:
-            if line <= header.line:
-                continue
-            if not fields and width == 1:  # an empty cell, unless only empty lines follow
-                gaps.append(line)
-                continue
-            if len(fields) != width:
-                if len(fields) < width and not "".join(fields).strip():
-                    continue
-                if not _differs_by_empty_ends(fields, header.names):
-                    _check_ragged(source.name, line, fields, width, options)
-                    ragged.append(line)
-                    if options.ragged == "skip":
-                        continue
-                fields = fields[:width] + [""] * (width - len(fields))
-            if gaps:
-                lines.extend(gaps)
-                yield from ([""] for _ in gaps)
-                gaps.clear()
-            lines.append(line)
-            yield fields
-
-    frame = frame_of_rows(rows(), width)
-    cells = Cells(frame, source.name, lambda row: f"line {lines[row]}", separator=file.separator)
-    if ragged:
-        action = "Left out" if options.ragged == "skip" else "Padded"
-        cells.notes.append(f"{action} {counted(len(ragged), 'ragged row')} (line {ragged[0]}).")
-    return cells
-
-
-def _differs_by_empty_ends(fields: list[str], names: list[str]) -> bool:
-    """Tell a row that differs from the header only by empty fields at the end of either."""
-    return not "".join(fields[len(names) :]).strip() and not any(names[len(fields) :])
-
-
-def _check_ragged(
-    name: str, line: int, fields: list[str], width: int, options: ReadOptions
-) -> None:
-    is_short = len(fields) < width
-    if options.ragged == "skip" or (options.ragged == "pad" and is_short):
-        return
-    remedy = (
-        "give --ragged pad to read the absent cells as missing, or --ragged skip"
-        if is_short
-        else "quote cells that hold the separator, name it with --separator, or give --ragged skip"
-    )
-    raise InputError(
-        f"{name}, line {line} has {counted(len(fields), 'cell')} (from {quote(fields[0])}) but "
-        f"the header has {width}. Mend the line, {remedy} to leave such rows out."
-    )
+def _occurrences(frame: pl.DataFrame, character: str) -> int:
+    counts = frame.select(pl.col(pl.String).str.count_matches(character, literal=True).sum())
+    return sum(counts.row(0)) if counts.width else 0

@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of objects."""
+"""JSON Lines, and the layouts in which a table is one JSON document."""
 
 import json
 import re
@@ -9,10 +9,10 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells
+from gainwood.files.cells import Cells, Declaration
 from gainwood.files.decoding import as_utf8, text_of
 from gainwood.files.options import ReadOptions
-from gainwood.files.source import Source
+from gainwood.files.source import InputFile
 from gainwood.table.values import LARGEST_WHOLE_FLOAT
 from gainwood.tree.file_format import FORMAT
 
@@ -21,7 +21,7 @@ _MOST_CELLS_A_CHARACTER = 10
 _SAVED_MODEL = re.compile(rf'\s*{{\s*"format":\s*"{FORMAT}"')
 
 
-def read_json_lines(source: Source, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
     """Read one object a row. A key that an object lacks is a missing value."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
@@ -32,8 +32,9 @@ def read_json_lines(source: Source, options: ReadOptions, *, as_written: bool) -
         )
     places: list[int] = []
     columns: dict[str, list[Any]] = {}
-    unit = "object" if text.lstrip().startswith("[") else "line"
-    for place, record in _records(text, unit, source.name, options):
+    rows = _document_rows(text, source.name)
+    unit = "line" if rows is None else "object"
+    for place, record in _lines(text, source.name, options) if rows is None else enumerate(rows, 1):
         if not isinstance(record, dict):
             raise InputError(
                 f"{source.name}, {unit} {place} is not a JSON object. Write each row as "
@@ -48,13 +49,13 @@ def read_json_lines(source: Source, options: ReadOptions, *, as_written: bool) -
         places.append(place)
     try:
         frame = pl.DataFrame([_column(str(i), cells) for i, cells in enumerate(columns.values())])
-        cells = Cells(frame, source.name, lambda row: f"{unit} {places[row]}", notes)
-        layout.name_columns(cells, list(columns), options)
+        table = Cells(frame, source.name, lambda row: f"{unit} {places[row]}", notes)
+        layout.name_columns(table, list(columns), options, list(map(_declared, columns.values())))
     except UnicodeError as error:
         raise InputError(
             f"{source.name} holds half of a \\u escape pair, which is no character. Remove it."
         ) from error
-    return cells
+    return table
 
 
 def _check_density(cells: int, characters: int, source: str) -> None:
@@ -66,23 +67,52 @@ def _check_density(cells: int, characters: int, source: str) -> None:
         )
 
 
-def _records(text: str, unit: str, source: str, options: ReadOptions) -> Iterator[tuple[int, Any]]:
-    # The standard parser, unlike polars', takes the NaN that Python itself writes.
-    line = 0
-    try:
-        if unit == "object":
-            yield from enumerate(json.loads(text), 1)
-            return
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        for line, content in enumerate(lines, 1):
-            if content.strip() and line not in options.skip_lines:
-                yield line, json.loads(content)
+def _lines(text: str, source: str, options: ReadOptions) -> Iterator[tuple[int, Any]]:
+    for line, content in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if content.strip() and line not in options.skip_lines:
+            yield line, _parsed(content, source, line)
+
+
+def _parsed(text: str, source: str, line: int | None = None) -> Any:
+    try:  # The standard parser, unlike polars', takes the NaN that Python itself writes.
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{source}, line {line or getattr(error, 'lineno', 1)} is not valid JSON "
             f"({getattr(error, 'msg', 'too long or too deeply nested')}). Write one object on "
             "each line, or leave the line out with --skip-line."
         ) from error
+
+
+def _document_rows(text: str, source: str) -> list[Any] | None:
+    """Give the rows of a file that is one document, as pandas' `to_json` writes by default."""
+    if not re.fullmatch(r"(?s)\s*(\[.*|{\s*\n.*|{[^\r\n]*+\s*)", text):
+        return None
+    match document := _parsed(text, source):
+        case {"columns": [*names], "data": [*rows]} if all(type(row) is list for row in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+        case [*rows] | {"data": [dict(), *_] as rows}:
+            return rows
+    kinds = set(map(type, document.values()))
+    if (
+        kinds == {dict}
+        and all(map(str.isdecimal, document))
+        and not any(map(str.isdecimal, next(iter(document.values()))))
+    ):
+        return list(document.values())
+    if kinds not in ({dict}, {list}):
+        return [document]
+    by_label: dict[Any, dict[str, Any]] = {}
+    for name, column in document.items():
+        for label, cell in column.items() if kinds == {dict} else enumerate(column):
+            by_label.setdefault(label, {})[name] = cell
+    return list(by_label.values())
+
+
+def _declared(values: list[Any]) -> Declaration:
+    """Strings are not numbers, unless they are so written because JSON has no infinity."""
+    is_text = set(map(type, values)) <= {str, type(None)} and not {"inf", "-inf"} & set(values)
+    return Declaration("text" if is_text else None)
 
 
 def _column(name: str, values: list[Any]) -> pl.Series:

@@ -11,12 +11,11 @@ import polars as pl
 from gainwood import limits
 from gainwood.errors import InputError
 from gainwood.files.body import is_blank
-from gainwood.files.cells import Cells
-from gainwood.files.numbers import MISSING_MARKERS
+from gainwood.files.cells import Cells, Declaration
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, listing, quote
 from gainwood.files.source import empty_file
-from gainwood.files.text import tidy
+from gainwood.files.text import MISSING_MARKERS, tidy
 
 # The header is looked for among this many rows.
 HEAD_ROWS = 60
@@ -31,7 +30,9 @@ class Header:
     """The names as written ('' where there is none) and their line; 0 if the file has none."""
 
     line: int
+    last_line: int
     names: list[str]
+    declarations: Sequence[Declaration] = ()
 
 
 def find_header(records: Sequence[Record], source: str, options: ReadOptions) -> Header:
@@ -40,11 +41,11 @@ def find_header(records: Sequence[Record], source: str, options: ReadOptions) ->
         raise empty_file(source)
     check_width(max(len(fields) for _, fields in records), source)
     if options.header_line == 0:
-        return Header(0, [f"column_{i + 1}" for i in range(len(records[0][1]))])
+        return Header(0, 0, [f"column_{i + 1}" for i in range(len(records[0][1]))])
     if options.header_line is not None:
         for line, fields in records:
             if line == options.header_line:
-                return Header(line, fields)
+                return Header(line, line, fields)
         raise InputError(f"{source} has no names on line {options.header_line} (--header-line).")
     start = _details_above(records)
     position = start + _header_position([fields for _, fields in records[start:]])
@@ -54,7 +55,7 @@ def find_header(records: Sequence[Record], source: str, options: ReadOptions) ->
             f"{source}, line {line}: {listing(names, 3)} look like data, not column names. Give "
             f"--header-line 0 if the file has no header, or --header-line {line} if this is it."
         )
-    return Header(line, names)
+    return Header(line, line, names)
 
 
 def check_width(columns: int, source: str) -> None:
@@ -90,18 +91,19 @@ def _header_position(rows: Sequence[list[str]]) -> int:
         return all(i < len(row) and row[i] for i in needs_name)
 
     def is_sparse(row: list[str]) -> bool:
-        return 2 * sum(map(bool, row)) <= len(used) or row[0].startswith(("# ", "```"))
+        return 2 * sum(map(bool, row)) <= len(used) or row[0].startswith("# ")
 
     full = next((i for i, row in enumerate(rows) if names_all(row)), 0)
-    if all(is_sparse(row) for row in rows[:full]) and not _has_figures(rows[full]):
+    if all(is_sparse(row) for row in rows[:full]) and not has_figures(rows[full]):
         return full
     is_words = not any(cell.lower() in MISSING_MARKERS for cell in rows[full])
-    if is_words and not _has_figures(rows[full]) and any(map(_has_figures, rows[full + 1 :])):
+    if is_words and not has_figures(rows[full]) and any(map(has_figures, rows[full + 1 :])):
         return full
     return next((i for i, row in enumerate(rows[: full + 1]) if not is_sparse(row)), full)
 
 
-def _has_figures(row: list[str]) -> bool:
+def has_figures(row: list[str]) -> bool:
+    """Tell a row with a number, date or time in it."""
     return any(_FIGURE.fullmatch(cell) for cell in row)
 
 
@@ -130,18 +132,23 @@ def note_titles(records: Sequence[Record], header: Header, notes: list[str]) -> 
         )
 
 
-def name_columns(cells: Cells, written: Sequence[str], options: ReadOptions) -> None:
+def name_columns(
+    table: Cells,
+    written: Sequence[str],
+    options: ReadOptions,
+    declarations: Sequence[Declaration] = (),
+) -> None:
     """Give the columns their names; drop those with neither a name nor a value."""
     names: dict[str, str] = {}
     taken: set[str] = set()
     tidied = tidy(pl.Series(written, dtype=pl.String)).fill_null("").to_list()
     reserved = set(tidied)
-    for position, (column, name) in enumerate(zip(cells.frame, tidied, strict=True), 1):
+    for position, (column, name) in enumerate(zip(table.frame, tidied, strict=True), 1):
         if not name and is_blank(column).all():
             continue
         if name in taken and not options.rename_duplicates:
             raise InputError(
-                f"{cells.source}: columns {tidied.index(name) + 1} and {position} are both named "
+                f"{table.source}: columns {tidied.index(name) + 1} and {position} are both named "
                 f"{quote(name)}. Rename one, or give --rename-duplicates."
             )
         if not name or name in taken:
@@ -151,8 +158,10 @@ def name_columns(cells: Cells, written: Sequence[str], options: ReadOptions) -> 
                 fresh = "index"
             while fresh in reserved:
                 fresh += "_"
-            cells.notes.append(f"Column {position} has no name of its own; called it {fresh!r}.")
+            table.notes.append(f"Column {position} has no name of its own; called it {fresh!r}.")
             name = fresh
         taken.add(name)
         names[column.name] = name
-    cells.frame = pl.DataFrame([cells.frame[old].alias(new) for old, new in names.items()])
+        if declarations:
+            table.declarations[name] = declarations[position - 1]
+    table.frame = pl.DataFrame([table.frame[old].alias(new) for old, new in names.items()])

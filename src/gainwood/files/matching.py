@@ -1,22 +1,27 @@
 """Reading cells by a model's schema, instead of guessing their types again."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
 
 from gainwood.errors import InputError
-from gainwood.files import dates
+from gainwood.files import dates, numbers
 from gainwood.files.cells import Cells
 from gainwood.files.columns import keep_type
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, listing, quote
-from gainwood.files.plain import read_plain_column
-from gainwood.files.spelling import Reading, Spellings, TypedColumn
 from gainwood.files.text import fold, read_booleans
-from gainwood.table.schema import Column
+from gainwood.files.text_column import TextColumn, TypedColumn
+from gainwood.table.schema import CellFormat, Column
 
 _MOST_EXAMPLES = 3
+_PARSERS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "boolean": lambda cells: read_booleans(cells.replace({"1": "true", "0": "false"})),
+    "time": dates.read_times,
+    "duration": dates.read_durations,
+}
 
 
 class _Lookalikes:
@@ -33,10 +38,10 @@ class _Lookalikes:
 
 
 def find_columns(
-    wanted: Sequence[str], cells: Cells, notes: list[str], *, purpose: str
+    wanted: Sequence[str], table: Cells, notes: list[str], *, purpose: str
 ) -> dict[str, str]:
     """Map each wanted name to the file's column of that name, forgiving case and padding."""
-    present = set(cells.frame.columns)
+    present = set(table.frame.columns)
     found = {name: name for name in wanted if name in present}
     absent = [name for name in wanted if name not in present]
     if absent:
@@ -47,43 +52,41 @@ def find_columns(
                 notes.append(f"Took the column {quote(match)} as {quote(name)}.")
     if absent := [name for name in wanted if name not in found]:
         raise InputError(
-            f"{cells.source} has no column {listing(absent)}, which {purpose}. Its columns are "
-            f"{listing(cells.frame.columns, 20)}."
+            f"{table.source} has no column {listing(absent)}, which {purpose}. Its columns are "
+            f"{listing(table.frame.columns, 20)}."
         )
     return found
 
 
-def named_columns(given: Sequence[str], cells: Cells, option: str) -> list[str]:
+def named_columns(given: Sequence[str], table: Cells, option: str) -> list[str]:
     """Find the columns that an option names; 'a,b' is two, unless a column has that name."""
-    known = {fold(name) for name in cells.frame.columns} if given else set()
+    known = {fold(name) for name in table.frame.columns} if given else set()
     names = [
         name for text in given for name in ([text] if fold(text) in known else text.split(","))
     ]
-    return list(find_columns(names, cells, [], purpose=f"{option} names").values())
+    return list(find_columns(names, table, [], purpose=f"{option} names").values())
 
 
-def match_column(cells: Cells, name: str, options: ReadOptions, known: Column) -> TypedColumn:
+def match_column(table: Cells, name: str, options: ReadOptions, known: Column) -> TypedColumn:
     """Read the column `name` as the kind of column that the model was fitted on."""
-    column = cells.column(name)
-    is_text = column.dtype in (pl.String, pl.Categorical, pl.Enum)
     kind = _kind_of_cells(known)
-    if not is_text and (kind not in ("text", "mixed", "boolean") or column.dtype.is_nested()):
-        return keep_type(cells, name, options)
-    could_be_plain = kind == "number" and column.dtype == pl.String
-    if could_be_plain and (plain := read_plain_column(cells, name, options)):
-        return plain
-    spellings = Spellings(cells, name, options)
+    if kind == "text" and table.declaration(name).value_labels:
+        table = table.labelled(name)
+    dtype = table.column(name).dtype
+    is_text = dtype in (pl.String, pl.Categorical, pl.Enum)
+    if not is_text and (kind not in ("text", "mixed", "boolean") or dtype.is_nested()):
+        return keep_type(table, name, options)
+    text = TextColumn(table, name, options, known.cell_format)
     if kind in ("text", "mixed"):
-        return _match_categories(spellings, known, is_mixed=kind == "mixed")
-    reading = _read_as(kind, spellings)
-    is_stray = spellings.needs_value & reading.values.is_null()
-    if is_stray.any():
-        expected = {"boolean": "true or false", "datetime": "a date"}.get(kind, f"a {kind}")
-        raise InputError(
-            f"{spellings.where(is_stray)} is not {expected}, which the model expects there. Mend "
-            f"it, or give --missing {spellings.option_value(is_stray)} to read it as a gap."
-        )
-    return spellings.spread(reading)
+        return _match_categories(text, known, is_mixed=kind == "mixed")
+    if kind == "number":
+        return _match_numbers(text, known.cell_format)
+    if kind in _PARSERS:
+        expected = "true or false" if kind == "boolean" else f"a {kind}"
+        return text.require(text.read(_PARSERS[kind]), f"{expected}, which the model expects there")
+    order = options.dates or text.known.date_order
+    how = f" written {order} (--dates names another order)" if order else ""
+    return text.require(text.as_moments(), f"a date{how}, which the model expects there")
 
 
 def _kind_of_cells(known: Column) -> str:
@@ -97,52 +100,53 @@ def _kind_of_cells(known: Column) -> str:
     return "boolean" if types == {bool} else "mixed"
 
 
-def _read_as(kind: str, spellings: Spellings) -> Reading:
-    if kind == "number":
-        return spellings.as_numbers()
-    if kind == "boolean":
-        return Reading(read_booleans(spellings.tidied.replace({"1": "true", "0": "false"})))
-    if kind == "time":
-        return Reading(dates.read_times(spellings.tidied))
-    if kind == "duration":
-        return Reading(dates.read_durations(spellings.tidied))
-    return spellings.as_moments()
+def _match_numbers(text: TextColumn, known: CellFormat | None) -> TypedColumn:
+    """Read numbers in the unit that the model was fitted on, and refuse any other."""
+    unit = text.known.unit
+    typed = text.as_numbers(unit)
+    for cell in text.unreadable(typed.values).head(1):
+        found = numbers.usual_unit(pl.Series([cell]))
+        # A spreadsheet's format adds a currency sign to the same number, and stores 39% as 0.39.
+        is_sign = not unit and found and unicodedata.category(found[-1]) == "Sc"
+        is_stored = unit == "%" and not found and not text.table.separator
+        if known is None or is_sign or is_stored:
+            typed = text.as_numbers(unit := found)
+    for cell in text.unreadable(typed.values).head(1):
+        parts = numbers.split_numbers(pl.Series([cell])).row(0, named=True)
+        if parts["digits"] and parts["unit"] != unit and (parts["unit"] or unit == "%"):
+            now, then = (quote(x) if x else "no unit" for x in (parts["unit"], unit))
+            raise InputError(
+                f"{text.where(cell)} has {now}, but the model reads numbers with {then} there. "
+                "Convert it, and write it as the training file did."
+            )
+    mark = typed.cell_format and typed.cell_format.decimal
+    how = f" with a decimal {mark}" if mark else ""
+    return text.require(typed, f"a number{how}, which the model expects there")
 
 
-def _match_categories(spellings: Spellings, known: Column, *, is_mixed: bool) -> TypedColumn:
+def _match_categories(text: TextColumn, known: Column, *, is_mixed: bool) -> TypedColumn:
     """Respell the cells that are plainly a known category, and leave the others as they are."""
     by_text = {str(category): category for category in known.categories}
-    texts = list(by_text)
-    written = spellings.written
-    is_exact = written.is_in(texts) & ~spellings.is_declared_missing
-    values = written.zip_with(is_exact, spellings.tidied)
+    texts, written = list(by_text), text.distinct
+    values = written.zip_with(written.is_in(texts), text.tidied)
     unknown = (values.is_not_null() & ~values.is_in(texts)).arg_true()
     if len(unknown):
         lookalikes = _Lookalikes(texts)
-        is_float = spellings.cells.column(spellings.name).dtype.is_float()
-        respelled = {
-            position: match
-            for position, text in zip(unknown, values.gather(unknown), strict=True)
-            if (match := lookalikes.only_match(text.removesuffix(".0") if is_float else text))
-        }
-        if respelled:
-            values = values.scatter(list(respelled), list(respelled.values()))
-    notes = _note_respelled(spellings, values, (values != written) & values.is_in(texts))
-    typed = spellings.spread(Reading(values, notes))
+        suffix = ".0" if text.table.column(text.name).dtype.is_float() else ""
+        cells = [lookalikes.only_match(x.removesuffix(suffix)) or x for x in values.gather(unknown)]
+        values = values.scatter(unknown, cells)
+    typed = TypedColumn(text.by_row(values))
+    is_changed = (values != written) & values.is_in(texts)
+    if len(changed := written.filter(is_changed)):
+        pairs = zip(changed.head(_MOST_EXAMPLES), values.filter(is_changed), strict=False)
+        examples = ", ".join(f"{quote(old)} as {quote(new)}" for old, new in pairs)
+        more = ", and others" if len(changed) > _MOST_EXAMPLES else ""
+        n_cells = counted(text.rows_with(changed), "cell")
+        typed.notes.append(f"Column {quote(text.name)}: read {examples}{more} ({n_cells}).")
+    typed = text.finish(typed)
     if is_mixed:
-        cells = [by_text.get(text, text) for text in typed.values]
-        typed.values = pl.Series(cells, dtype=pl.Object)
+        typed.values = pl.Series([by_text.get(x, x) for x in typed.values], dtype=pl.Object)
     return typed
-
-
-def _note_respelled(spellings: Spellings, values: pl.Series, is_changed: pl.Series) -> list[str]:
-    pairs = list(zip(spellings.written.filter(is_changed), values.filter(is_changed), strict=True))
-    if not pairs:
-        return []
-    examples = ", ".join(f"{quote(old)} as {quote(new)}" for old, new in pairs[:_MOST_EXAMPLES])
-    more = ", and others" if len(pairs) > _MOST_EXAMPLES else ""
-    cells = counted(spellings.rows_with(is_changed), "cell")
-    return [f"Column {quote(spellings.name)}: read {examples}{more} ({cells})."]
 
 
 def note_unseen(values: pl.Series, known: Column) -> list[str]:

@@ -2,27 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, get_args
 
-FileFormat = Literal["csv", "tsv", "xlsx", "parquet", "jsonl", "arff"]
-DecimalMark = Literal["point", "comma"]
-DateOrder = Literal["day-first", "month-first"]
+from gainwood.errors import InputError
+from gainwood.table.schema import DateOrder, DecimalMark
+
+FileFormat = Literal[
+    "csv", "tsv", "xlsx", "parquet", "jsonl", "arff", "sav", "dta", "sas7bdat", "xport"
+]
 RaggedRows = Literal["pad", "skip"]
 
 STANDARD_STREAM = "-"
 DELIMITED = ("csv", "tsv")
-_EXTENSIONS: dict[str, FileFormat] = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".xlsx": "xlsx",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".arff": "arff",
-}
+_EXTENSIONS: dict[str, FileFormat] = {f".{name}": name for name in get_args(FileFormat)}
+_EXTENSIONS |= {".tab": "tsv", ".pq": "parquet", ".ndjson": "jsonl", ".json": "jsonl"}
+_EXTENSIONS |= {".zsav": "sav", ".xpt": "xport"}
 
 
 def format_by_extension(name: str) -> FileFormat | None:
@@ -36,6 +30,7 @@ class ReadOptions:
 
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     sheet: str | None = None
     format: FileFormat | None = None
@@ -43,7 +38,12 @@ class ReadOptions:
     separator: str | None = None
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
+    first_year: int | None = None
     header_line: int | None = None
     skip_lines: tuple[int, ...] = ()
     ragged: RaggedRows | None = None
     rename_duplicates: bool = False
+
+    def __post_init__(self) -> None:
+        if self.first_year is not None and not 100 <= self.first_year <= 9900:
+            raise InputError(f"--first-year takes a year such as 1930, not {self.first_year}.")

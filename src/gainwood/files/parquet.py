@@ -1,66 +1,102 @@
-"""Parquet."""
+"""Parquet: a file, a folder with Hive's partitions, or a remote path."""
 
 import base64
+import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
 from gainwood.files.cells import Cells, unnamed
-from gainwood.files.options import ReadOptions
-from gainwood.files.source import Source
+from gainwood.files.options import ReadOptions, format_by_extension
+from gainwood.files.phrases import quote
+from gainwood.files.source import InputFile, files_of, url_of
+from gainwood.files.text import fold, folded_names
 
 _ZONE_OFF_THE_HOUR = re.compile(rb"[-+][0-9]{2}:(?!00)[0-9]{2}\0")
+# pandas and Dask store row labels that have no name as a column of their own making.
+_ROW_LABELS = ("__index_level_", "__null_dask_index__")
+_MOST_DECIMAL_DIGITS = 38
 
 
-def read_parquet(
-    source: Source, options: ReadOptions, *, as_written: bool, rows: range | None = None
-) -> Cells:
-    """Read a Parquet file, or some `rows` of it, with the types and names that it declares."""
-    with _scanned(source) as whole:
-        layout.check_width(whole.collect_schema().len(), source.name)
-        frame = (whole if rows is None else whole.slice(rows.start, len(rows))).collect()
-    # pandas stores row labels that are not 0, 1, 2, ... as a column of its own making.
-    labels = [name for name in frame.columns if name.startswith("__index_level_")]
-    frame = frame if as_written else frame.drop(labels)
-    cells = Cells(frame.with_columns(_in_plain_types(frame)), source.name, typed=True)
-    if "" in frame.columns:
-        layout.name_columns(cells, frame.columns, options)
-    return cells
+def read_parquet(file: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+    """Read a Parquet file, with the types and names that it declares."""
+    with scanned([file.path or file.data], file.name) as whole:
+        return collected(whole, file.name, options, as_written=as_written)
 
 
-def parquet_shape(source: Source) -> tuple[int, int]:
-    """Count a file's rows and columns without reading them."""
-    with _scanned(source) as whole:
-        return whole.select(pl.len()).collect().item(), whole.collect_schema().len()
+def read_parquet_dataset(location: str, options: ReadOptions, *, as_written: bool) -> Cells:
+    """Read a folder or a URL. polars finds the credentials, and the columns in folders' names."""
+    name, notes = location.partition("?")[0], list[str]()  # A query may hold a secret.
+    sources = [location] if url_of(location) else [str(x) for x in files_of(Path(location), notes)]
+    formats = {options.format or format_by_extension(x.partition("?")[0]) for x in sources}
+    if not formats <= {"parquet", None}:
+        raise InputError(
+            f"{name} is a remote path, and only Parquet is read from one. Download it first."
+            if url_of(location)
+            else f"Cannot read {name}: only a folder of Parquet is read whole. Name one file."
+        )
+    with scanned(sources, name, hive=True) as whole:
+        table = collected(whole, name, options, as_written=as_written)
+    table.notes += notes
+    return table
 
 
 @contextmanager
-def _scanned(source: Source) -> Iterator[pl.LazyFrame]:
+def scanned(
+    sources: list[Any], name: str, *, hive: bool | pl.Schema = False
+) -> Iterator[pl.LazyFrame]:
+    """Open Parquet. Partitions and pandas' index come first, as the last column is the target."""
     try:
-        _admit_time_zones(source)
-        with source.stream() as stream:
-            yield pl.scan_parquet(stream)
+        is_remote = bool(url_of(sources[0]))
+        metadata = {} if is_remote else pl.read_parquet_metadata(sources[0])
+        # polars aborts on an INTERVAL, and on a zone such as +05:30, unless the process is told.
+        os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
+        if _ZONE_OFF_THE_HOUR.search(base64.b64decode(metadata.get("ARROW:schema", "") + "==")):
+            os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+        getattr(pl.Config, "reload_env_vars", dict)()  # Early releases read them each time.
+        scan = partial(pl.scan_parquet, sources, glob=is_remote, hive_partitioning=False)
+        whole = scan(
+            hive_partitioning=bool(hive), hive_schema=None if hive is True else hive or None
+        )
+        names = whole.collect_schema().names()
+        layout.check_width(len(names), name)
+        index = json.loads(metadata.get("pandas", "{}")).get("index_columns", [])
+        own = {column for column in scan().collect_schema() if column not in index}
+        order = sorted(range(len(names)), key=lambda at: names[at] in own)
+        yield whole if len(own) == len(names) else whole.select(map(pl.nth, order))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = re.sub(r"\?\S+", "", str(error).splitlines()[0])
         raise InputError(
-            f"{source.name} cannot be read as Parquet ({str(error).splitlines()[0]}). "
-            "Write it again, or name its format with --input-format."
+            f"{name} cannot be read as Parquet ({reason}). Check the path, write it again, or "
+            "name its format with --input-format."
         ) from error
 
 
-def _admit_time_zones(source: Source) -> None:
-    """Keep polars from aborting on a zone such as +05:30, which pandas writes.
-
-    Its only switch for that holds for the whole process, so it is set only for such a file.
-    """
-    with source.stream() as stream:
-        arrow_schema = pl.read_parquet_metadata(stream).get("ARROW:schema", "")
-    if _ZONE_OFF_THE_HOUR.search(base64.b64decode(arrow_schema + "==")):
-        os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+def collected(whole: pl.LazyFrame, name: str, options: ReadOptions, *, as_written: bool) -> Cells:
+    """Read what `scanned` has opened."""
+    for column, dtype in whole.collect_schema().items():
+        is_interval = dtype == pl.Struct and "months" in dtype.to_schema()  # type: ignore[attr-defined]
+        if is_interval or getattr(dtype, "precision", 0) > _MOST_DECIMAL_DIGITS:
+            if fold(column) not in folded_names(options.ignore):
+                raise InputError(
+                    f"{name}, column {quote(column)} holds intervals or decimals of over 38 "
+                    "digits, which cannot be read. Store it as floats, or give --ignore."
+                )
+            whole = whole.with_columns(pl.lit(None).alias(column))
+    frame = whole.collect()
+    frame = frame.drop(x for x in frame.columns if x.startswith(_ROW_LABELS) and not as_written)
+    table = Cells(frame.with_columns(_in_plain_types(frame)), name, typed=True)
+    if "" in frame.columns:
+        layout.name_columns(table, frame.columns, options)
+    return table
 
 
 def _in_plain_types(frame: pl.DataFrame) -> Iterator[pl.Series]:

@@ -24,7 +24,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def gaps_note(column: str, spellings: Iterable[object], cells: int) -> str:
+def missing_note(column: str, spellings: Iterable[object], cells: int) -> str:
     """Say which cells were read as missing although they are not empty."""
     return (
         f"Column {quote(column)}: read {listing(spellings)} as missing ({counted(cells, 'cell')})."

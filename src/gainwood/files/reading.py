@@ -1,24 +1,28 @@
 """A file to a typed table: pick the format's reader, then type the columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
+from pathlib import Path
+from typing import Any, get_args
 
 import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files.arff import read_arff
 from gainwood.files.cells import Cells, as_text
-from gainwood.files.columns import infer_column, type_columns
+from gainwood.files.columns import infer_column
 from gainwood.files.delimited import read_delimited
 from gainwood.files.jsonlines import read_json_lines
 from gainwood.files.matching import find_columns, match_column, named_columns, note_unseen
-from gainwood.files.options import DateOrder, DecimalMark, FileFormat, RaggedRows, ReadOptions
-from gainwood.files.parquet import read_parquet
-from gainwood.files.source import Readable, format_of, open_source
-from gainwood.files.spelling import TypedColumn
+from gainwood.files.options import FileFormat, RaggedRows, ReadOptions
+from gainwood.files.parquet import read_parquet, read_parquet_dataset
+from gainwood.files.phrases import listing
+from gainwood.files.source import Readable, format_of, open_source, url_of
+from gainwood.files.statistical import read_statistical
+from gainwood.files.text_column import TypedColumn
 from gainwood.files.workbook import read_workbook
-from gainwood.table.schema import Column
+from gainwood.runtime.threads import thread_count, thread_map
+from gainwood.table.schema import CellFormat, Column, DateOrder, DecimalMark
 
 _READERS: dict[FileFormat, Callable[..., Cells]] = {
     "csv": read_delimited,
@@ -28,28 +32,25 @@ _READERS: dict[FileFormat, Callable[..., Cells]] = {
     "jsonl": read_json_lines,
     "arff": read_arff,
 }
+_READERS |= dict.fromkeys(("sav", "dta", "sas7bdat", "xport"), read_statistical)
+# Below this, starting the threads takes longer than typing the columns.
+_THREADED_FROM_ROWS = 20_000
 
 
 @dataclass(frozen=True)
 class TableFile:
-    """A file that has been read.
-
-    Attributes
-    ----------
-    frame
-        The typed columns.
-    cells
-        The cells behind them, row for row, and the place of each row in the file.
-    categorical
-        Columns of `frame` that are categories whatever their type, by option or by declaration.
-    notes
-        What the reader did that the user should know, a sentence each.
-    """
+    """A file that has been read."""
 
     frame: pl.DataFrame
+    """The typed columns."""
     cells: Cells
+    """The cells behind them, row for row, and the place of each row in the file."""
     categorical: tuple[str, ...]
+    """Columns of `frame` that are categories whatever their type, by option or by declaration."""
     notes: list[str]
+    """What the reader did that the user should know, a sentence each."""
+    cell_formats: dict[str, CellFormat]
+    """How the columns of numbers and dates were written."""
 
 
 def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True) -> Cells:
@@ -57,41 +58,66 @@ def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True)
 
     Without `as_written`, a large CSV file's clean decimals come back as numbers, which is faster.
     """
-    source = open_source(file)
-    reader = _READERS[options.format or format_of(source)]
-    return reader(source, options, as_written=as_written)
+    if url_of(file) or (isinstance(file, str | Path) and Path(file).is_dir()):
+        return read_parquet_dataset(url_of(file) or str(file), options, as_written=as_written)
+    opened = open_source(file)
+    return _READERS[options.format or format_of(opened)](opened, options, as_written=as_written)
 
 
-def type_cells(cells: Cells, options: ReadOptions) -> TableFile:
-    """Give each column the type that its cells agree on."""
-    notes = list(cells.notes)
-    ignored = set(named_columns(options.ignore, cells, "--ignore"))
+def type_cells(
+    cells: Cells, options: ReadOptions, known: Mapping[str, CellFormat] | None = None
+) -> TableFile:
+    """Give each column the type that its cells agree on. `known` comes from an earlier chunk."""
     asked = named_columns(options.categorical, cells, "--categorical")
-    options = replace(options, categorical=(*asked, *cells.categorical))
+    numeric = named_columns(options.numeric, cells, "--numeric")
+    declared = {name for name, column in cells.declarations.items() if column.kind == "category"}
+    categorical = {*asked, *declared.difference(numeric)}
+    notes, unused = list(cells.notes), sorted({*cells.with_role("ignore")} - {*asked, *numeric})
+    if unused:
+        notes.append(f"Left out {listing(unused)}, which the header marks as meta or ignore.")
+    ignored = {*named_columns(options.ignore, cells, "--ignore"), *unused}
     names = [name for name in cells.frame.columns if name not in ignored]
-    frame, typing_notes = type_columns(cells, names, options, infer_column)
-    declared = set(options.categorical)
-    categorical = tuple(name for name in names if name in declared)
-    return TableFile(frame, cells, categorical, notes + typing_notes)
+    names.sort(key=cells.with_role("target").__contains__)  # The last is the default target.
+    options = replace(
+        options, categorical=tuple(x for x in names if x in categorical), numeric=tuple(numeric)
+    )
+
+    def infer(name: str) -> TypedColumn:
+        return infer_column(cells, name, options, (known and known.get(name)) or None)
+
+    return _typed(cells, infer, names, options.categorical, notes)
 
 
 def match_cells(cells: Cells, options: ReadOptions, columns: Sequence[Column]) -> TableFile:
     """Read just a model's columns, under its names and as its kinds; the rest stay untyped."""
-    notes = list(cells.notes)
-    names = [column.name for column in columns]
-    found = find_columns(names, cells, notes, purpose="the model needs")
-    known = {found[column.name]: column for column in columns}
+    notes, known = list(cells.notes), {column.name: column for column in columns}
+    found = find_columns(list(known), cells, notes, purpose="the model needs")
 
-    def match(cells: Cells, name: str, options: ReadOptions) -> TypedColumn:
-        typed = match_column(cells, name, options, known[name])
+    def match(name: str) -> TypedColumn:
+        typed = match_column(cells, found[name], options, known[name])
         typed.notes += note_unseen(typed.values, known[name])
         return typed
 
-    frame, typing_notes = type_columns(cells, list(known), options, match)
-    frame = pl.DataFrame(
-        list(map(pl.Series.alias, frame, names)) or None, height=cells.frame.height
-    )
-    return TableFile(frame, cells, (), notes + typing_notes)
+    return _typed(cells, match, list(known), (), notes)
+
+
+def _typed(
+    cells: Cells,
+    type_column: Callable[[str], TypedColumn],
+    names: list[str],
+    categorical: tuple[str, ...],
+    notes: list[str],
+) -> TableFile:
+    n_threads = thread_count(None) if cells.frame.height >= _THREADED_FROM_ROWS else 1
+    typed = dict(zip(names, thread_map(type_column, names, n_threads), strict=True))
+    columns = [column.values.alias(name) for name, column in typed.items()]
+    notes += [note for column in typed.values() for note in column.notes]
+    formats = {name: column.cell_format for name, column in typed.items() if column.cell_format}
+    if {written.decimal for written in formats.values()} - {None} == {"comma"}:
+        for name in (name for name in formats if typed[name].values.dtype.is_integer()):
+            formats[name] = CellFormat("comma", formats[name].unit)  # for a later 25.000
+    frame = pl.DataFrame(columns or None, height=cells.frame.height)
+    return TableFile(frame, cells, categorical, notes, formats)
 
 
 def read_file(file: Readable, options: ReadOptions) -> TableFile:
@@ -104,6 +130,7 @@ def read_table(
     *,
     ignore: str | Iterable[str] = (),
     categorical: str | Iterable[str] = (),
+    numeric: str | Iterable[str] = (),
     missing: str | Iterable[object] = (),
     sheet: str | int | None = None,
     format: FileFormat | None = None,
@@ -111,6 +138,7 @@ def read_table(
     separator: str | None = None,
     decimal: DecimalMark | None = None,
     dates: DateOrder | None = None,
+    first_year: int | None = None,
     header_line: int | None = None,
     skip_lines: Iterable[int] = (),
     ragged: RaggedRows | None = None,
@@ -118,17 +146,19 @@ def read_table(
 ) -> pl.DataFrame:
     """Read a table as the command line does.
 
-    CSV and TSV (also gzipped), xlsx, Parquet, JSON Lines and ARFF are read. Every cell of a
-    column has a say in its type, and codes such as ``00123`` keep their zeros.
+    CSV and TSV (also gzipped), aligned text, xlsx, Parquet, JSON, ARFF, SPSS, Stata and SAS are
+    read. Every cell has a say in its column's type, and codes such as ``00123`` keep their zeros.
 
     Parameters
     ----------
     path
-        A file's path, ``"-"`` for standard input, or an open binary file.
+        A file's path, ``"-"`` for standard input, an open binary file, or Parquet's folder or URL.
     ignore
         Columns to leave out.
     categorical
         Columns to keep as categories, whatever they look like.
+    numeric
+        Columns to read as numbers, though they look like codes or the file calls them text.
     missing
         Further spellings of a missing value, such as ``"unknown"`` or ``-999``.
     sheet
@@ -142,7 +172,9 @@ def read_table(
     decimal
         ``"point"`` or ``"comma"``: settles whether 1,234 is above a thousand or below two.
     dates
-        ``"day-first"`` or ``"month-first"``: settles 01/02/2024.
+        ``"day-first"``, ``"month-first"`` or ``"year-first"``: settles 01/02/03.
+    first_year
+        The earliest year that two digits can stand for. The default suits each column's years.
     header_line
         The line of the column names, counting from 1; 0 if there are none.
     skip_lines
@@ -165,30 +197,19 @@ def read_table(
         If the file cannot be read, or can be read in two ways. The message names the place and
         the option that settles it; ``--header-line`` there is `header_line` here, and so on.
     """
-    for name, value, choices in (
-        ("format", format, FileFormat),
-        ("decimal", decimal, DecimalMark),
-        ("dates", dates, DateOrder),
-        ("ragged", ragged, RaggedRows),
-    ):
-        if value is not None and value not in get_args(choices):
-            raise InputError(f"{name}={value!r} is not one of {get_args(choices)}.")
-    options = ReadOptions(
-        ignore=_texts(ignore),
-        categorical=_texts(categorical),
-        missing=_texts(missing),
-        sheet=None if sheet is None else str(sheet),
-        format=format,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        dates=dates,
-        header_line=header_line,
-        skip_lines=tuple(skip_lines),
-        ragged=ragged,
-        rename_duplicates=rename_duplicates,
-    )
-    table = read_file(path, options)
+    given: dict[str, Any] = dict(locals())
+    choices = {
+        "format": FileFormat,
+        "decimal": DecimalMark,
+        "dates": DateOrder,
+        "ragged": RaggedRows,
+    }
+    for name, kind in choices.items():
+        if given[name] not in (None, *get_args(kind)):
+            raise InputError(f"{name}={given[name]!r} is not one of {get_args(kind)}.")
+    given |= {name: _texts(given[name]) for name in ("ignore", "categorical", "numeric", "missing")}
+    given |= {"sheet": None if sheet is None else str(sheet), "skip_lines": tuple(skip_lines)}
+    table = read_file(given.pop("path"), ReadOptions(**given))
     # A frame has no other way to say that a column of 1, 2, 3 holds categories.
     numbered = [name for name in table.categorical if table.frame[name].dtype != pl.Boolean]
     return table.frame.with_columns(as_text(table.frame[name]) for name in numbered)

@@ -1,10 +1,31 @@
 """Text cells: the differences that no reader of the file can see."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
+# In a column of numbers or dates these mean "missing", in any letter case.
+MISSING_MARKERS = (
+    *(
+        "na",
+        "n/a",
+        "n.a.",
+        "<na>",
+        "nan",
+        "-nan",
+        "nat",
+        "null",
+        "none",
+        r"\n",
+        "?",
+        ".",
+        "-",
+        "--",
+    ),
+    *("\u2013", "\u2014", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("#н/д", "#nv"),
+)
 _PADDING = " \t\r\n\0\u00a0\u2007\u202f\u200b\u3000\ufeff"
 
 
@@ -31,3 +52,20 @@ def read_booleans(spellings: pl.Series) -> pl.Series:
     """Read 'true' and 'false' in any letter case; anything else becomes null."""
     lower = spellings.str.to_lowercase()
     return (lower == "true").set(~lower.is_in(["true", "false"]).fill_null(False), None)
+
+
+def expand(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
+    """Give each cell the value of its place among the distinct ones, which are in their order."""
+    if len(distinct) == len(cells):
+        return values
+    if values.dtype == pl.String and values.equals(distinct):
+        return cells
+    places = pl.int_range(len(values), dtype=pl.UInt32, eager=True)
+    rows = cells.replace_strict(distinct, places, default=None, return_dtype=pl.UInt32)
+    return values.gather(rows.cast(pl.UInt32))
+
+
+def map_distinct(cells: pl.Series, function: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Apply a function to each distinct cell once."""
+    distinct = cells.drop_nulls().unique(maintain_order=True)
+    return expand(cells, distinct, function(distinct))

@@ -12,10 +12,11 @@ from gainwood.files import layout
 from gainwood.files.body import drop_non_data
 from gainwood.files.cells import Cells, as_text
 from gainwood.files.numbers import DIGITS_THAT_ALWAYS_FIT
-from gainwood.files.options import DecimalMark, ReadOptions
+from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import listing, quote
-from gainwood.files.source import Source
+from gainwood.files.source import InputFile
 from gainwood.files.workbook_size import check_size
+from gainwood.table.schema import DecimalMark
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
@@ -23,11 +24,10 @@ if TYPE_CHECKING:
 # A workbook counts days from one of these; a time of day is a moment on that day.
 _DAY_ZERO, _MAC_DAY_ZERO = "1899-12-31 ", "1904-01-01 "
 _MOMENT = r"^[0-9]{4}-..-.. ..:"
-_EARLY_MOMENT = r"^(189|190)[0-9]-..-.. ..:"
 _MIDNIGHT = r"^([0-9]{4}-..-..) 00:00:00$"
 
 
-def read_workbook(source: Source, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
     """Read one sheet as text, so that it is typed exactly as the same table in a CSV file."""
     import fastexcel
 
@@ -58,10 +58,10 @@ def read_workbook(source: Source, options: ReadOptions, *, as_written: bool) -> 
     is_body = is_read & (lines > header.line)
     body = pl.DataFrame([_shorten_moments(column) for column in grid.filter(is_body)])
     lines = lines.filter(is_body)
-    cells = Cells(body, source.name, lambda row: f"line {lines[row]}", notes)
-    layout.name_columns(cells, header.names, options)
-    drop_non_data(cells, keep_empty_rows=False)
-    return cells
+    table = Cells(body, source.name, lambda row: f"line {lines[row]}", notes)
+    layout.name_columns(table, header.names, options)
+    drop_non_data(table, keep_empty_rows=False)
+    return table
 
 
 def _head(grid: pl.DataFrame, is_read: pl.Series, n_rows: int) -> list[layout.Record]:
@@ -127,12 +127,13 @@ def _grid(book: "ExcelReader", sheet: str, decimal: DecimalMark | None) -> pl.Da
 
 
 def _with_durations(grid: pl.DataFrame, book: "ExcelReader", sheet: str) -> pl.DataFrame:
-    """Write out the cells formatted as [h]:mm, which as text are dates near day zero."""
+    """Write out the cells formatted as [h]:mm, which as text are dates counted from day zero."""
     names = []
+    # One cell's type is asked for, as fastexcel has none for a column of mixed cells.
+    one_row = functools.cache(lambda row: _load(book, sheet, row, n_rows=1))
     for column in grid:
-        rows = (column.str.contains(_EARLY_MOMENT) & ~column.str.starts_with(_DAY_ZERO)).arg_true()
-        # One cell's type is asked for, as fastexcel has none for a column of mixed cells.
-        if len(rows) and _load(book, sheet, rows[0], n_rows=1)[column.name].dtype == pl.Duration:
+        rows = (column.str.contains(_MOMENT) & ~column.str.starts_with(_DAY_ZERO)).arg_true()
+        if len(rows) and one_row(rows[0])[column.name].dtype == pl.Duration:
             names.append(column.name)
     if not names:
         return grid

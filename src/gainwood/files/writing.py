@@ -27,7 +27,11 @@ def output_format(path: str | os.PathLike[str]) -> OutputFormat:
     name = os.fspath(path).lower()
     named = format_by_extension(name) or "csv"
     is_packed = name.endswith(".gz") and named not in DELIMITED
-    if named == "arff" or is_packed or name.endswith((".xls", ".ods", ".zip")):
+    if (
+        named not in (*DELIMITED, "xlsx", "parquet", "jsonl")
+        or is_packed
+        or name.endswith((".xls", ".ods", ".zip"))
+    ):
         raise InputError(
             f"Cannot write a table as {os.fspath(path)}. End the name in .csv, .tsv, .csv.gz, "
             ".xlsx, .parquet or .jsonl."
