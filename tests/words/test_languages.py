@@ -19,6 +19,8 @@ CASES = {
     "class weights": (lambda labels: gw.TreeClassifier(class_weight={labels[0]: 4}, **GREEDY), 3),
     "id3": (lambda labels: gw.ID3Classifier(max_depth=4), 2),
     "c45": (lambda labels: gw.C45Classifier(max_depth=4), 3),
+    "cart": (lambda labels: gw.CARTClassifier(max_depth=3), 2),
+    "cart regression": (lambda labels: gw.CARTRegressor(max_depth=3), 0),
     "regression": (lambda labels: gw.TreeRegressor(**GREEDY), 0),
     "one leaf": (lambda labels: gw.TreeClassifier(max_depth=0, search="greedy"), 2),
 }

@@ -71,6 +71,16 @@ def test_a_textbook_tree_keeps_its_entropy_and_counts_one_class_in_every_leaf():
     assert "entropy 0.722" in model.to_svg()
 
 
+@pytest.mark.parametrize(
+    ("criterion", "root"),
+    [("gini", "Gini 0.476, gain 0.217"), ("error", "error 0.390, gain 0.230")],
+)
+def test_a_cart_picture_gives_its_own_criterion(criterion, root):
+    picture = gw.CARTClassifier(criterion=criterion).fit(X, Y).to_svg()
+    assert root in picture
+    assert "entropy" not in picture.lower()
+
+
 def test_leaves_of_one_label_are_coloured_by_rate():
     y = pl.Series("loan", ["good"] * 75 + ["good"] * 20 + ["bad"] * 5)
     model = ranking(y)
