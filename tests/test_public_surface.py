@@ -20,6 +20,9 @@ METHODS = {
     for name, method in inspect.getmembers(estimator, inspect.isfunction)
     if not name.startswith("_") and method.__module__.startswith("gainwood.")
 }
+FUNCTIONS = {
+    name: getattr(gw, name) for name in gw.__all__ if inspect.isfunction(getattr(gw, name))
+}
 RIGHT = [
     "import gainwood as gw",
     "model = gw.TreeClassifier(search='greedy', class_weight='balanced').fit([[0]], [0])",
@@ -54,15 +57,16 @@ def test_mypy_rejects_each_slip_and_nothing_else(tmp_path):
     assert [(RIGHT + SLIPS)[line - 1] for line in sorted(rejected)] == SLIPS, done
 
 
-@pytest.mark.parametrize("name", METHODS)
-def test_a_method_names_types_and_documents_its_parameters(name):
-    signature = inspect.signature(METHODS[name])
-    _, *parameters = signature.parameters.values()
+@pytest.mark.parametrize("name", METHODS | FUNCTIONS)
+def test_a_function_or_method_names_types_and_documents_its_parameters(name):
+    function = (METHODS | FUNCTIONS)[name]
+    signature = inspect.signature(function)
+    parameters = [each for each in signature.parameters.values() if each.name != "self"]
     assert all(each.kind != each.VAR_KEYWORD for each in parameters)
     assert all(each.annotation is not each.empty for each in parameters)
-    assert documented_parameters(METHODS[name]) == {each.name for each in parameters}
+    assert documented_parameters(function) == {each.name for each in parameters}
     if signature.return_annotation is not None:
-        assert "\nReturns\n-------\n" in inspect.getdoc(METHODS[name])
+        assert "\nReturns\n-------\n" in inspect.getdoc(function)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

@@ -110,7 +110,17 @@ class Rules(Sequence[Rule]):
         return fallbacks
 
     def records(self, fallbacks: bool = False) -> list[dict[str, Any]]:
-        """The rules as plain dictionaries, followed on request by the fallbacks."""
+        """The rules as plain dictionaries.
+
+        Parameters
+        ----------
+        fallbacks : bool, default=False
+            Add the rules for rows that stop at an inner node.
+
+        Returns
+        -------
+        list of dict
+        """
         figures = ["spread"] if self._tree.is_regression else ["confidence", "lift"]
         if self._tree.positive is not None:
             figures.append("rate")
@@ -126,7 +136,17 @@ class Rules(Sequence[Rule]):
         ]
 
     def to_frame(self, fallbacks: bool = False) -> "pl.DataFrame":
-        """The `records` as a polars table."""
+        """The `records` as a table.
+
+        Parameters
+        ----------
+        fallbacks : bool, default=False
+            As for `records`.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         import polars as pl
 
         return pl.DataFrame(self.records(fallbacks), infer_schema_length=None, strict=False)
