@@ -10,7 +10,7 @@ from support.pictured import AWKWARD_TEXTS, LEARNERS
 
 def test_mermaid_has_a_line_for_each_node(examples):
     lines = to_mermaid(pictured.weather(examples)[0]).splitlines()
-    assert lines[:3] == [
+    assert lines[3:6] == [
         "flowchart TD",
         '  n0("<b>outlook</b><br/>14 rows, else yes<br/>entropy 0.940, gain 0.247")',
         '  n0 -->|"overcast"| n1("<b>yes</b><br/>4 rows<br/>entropy 0")',

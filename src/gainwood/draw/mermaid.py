@@ -12,12 +12,14 @@ from gainwood.tree.tree import Tree
 _SPECIAL = re.compile(r"""[!"#$%&'*:;<>\[\\\]_`{|}~]|^[-+=]|(?<=\d)[.)](?= )|(?<=direction) """)
 # Even from codes it makes line breaks, formulas and icons, unless an invisible joiner intervenes.
 _STILL_SPECIAL = re.compile(r"(?<=\\)(?=n)|(?<=\$)(?=\$)|(?<=:)(?=fa-)")
+# At its own width, Mermaid breaks a node's figures and makes a narrow column of the notes.
+_SETTINGS = "---\nconfig: {flowchart: {wrappingWidth: 420}}\n---"
 
 
 def to_mermaid(tree: Tree, *, max_depth: int | None = None, lang: str = "en") -> str:
     """Describe a tree for Mermaid, and sum up whatever lies deeper than `max_depth`."""
     nodes, palette, shown = tree.nodes, Palette(tree), captions(tree, max_depth, lang=lang)
-    lines = ["flowchart TD"]
+    lines = [_SETTINGS, "flowchart TD"]
     styled: dict[tuple[str, str, str], list[str]] = {}
     for caption in shown:
         node = caption.node
