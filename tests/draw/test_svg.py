@@ -175,6 +175,15 @@ class TestInABrowser:
                 tree = fit_tree(X, y, LEARNERS[learner])
                 assert faults(to_svg(tree, direction=direction, highlight=X.row(1))) == []
 
+    @pytest.mark.parametrize("lang", ["en", "ru", "zh"])
+    def test_nor_where_long_labels_have_rates_and_costs(self, faults, lang):
+        _, X, y = pictured.noisy(100)
+        high, low = "W" * 60, "Щёлочно-железистая 北京市海淀区 <b>"
+        settings = Settings(search="greedy", prune=False, max_depth=3, costs=((high, low, 3),))
+        tree = fit_tree(X, y.replace({"high": high, "low": low}), settings, [1.5] * 100)
+        for direction in ("down", "right"):
+            assert faults(to_svg(tree, direction=direction, lang=lang)) == []
+
     def test_nor_in_three_hundred_leaves(self, faults):
         tree = pictured.noisy(1200)[0]
         assert tree.nodes.n_leaves >= 300

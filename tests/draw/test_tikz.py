@@ -44,3 +44,15 @@ def test_small_wide_and_deep_trees_fit_a_beamer_frame(examples, tmp_path):
     assert "Overfull" not in (tmp_path / "page.log").read_text("utf-8", "replace")
     # Only the wide tree gives up its boxes for indented lines.
     assert ["|-" in picture for picture in pictures[:4]] == [False, False, True, False]
+
+
+@pytest.mark.parametrize("direction", ["down", "right"])
+def test_awkward_labels_beside_rates_stay_text(direction, tmp_path):
+    first, second = r"\input{x}%", "[a_b]$&#"
+    settings = Settings(search="greedy", prune=False, costs=((first, second, 2),))
+    tree = fit_tree({"*x": [first, first, second]}, [first, first, second], settings)
+    opening = r"\documentclass{article}\usepackage{tikz}\begin{document}"
+    picture = to_tikz(tree, direction=direction)
+    text = compile_latex(opening + picture + r"\end{document}", tmp_path)
+    assert first in text
+    assert f"100% {second}" in text
