@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def test_fit_reports_gaps_identifiers_and_quality(gainwood):
 def test_fit_as_json(gainwood):
     result = json.loads(gainwood("fit d.csv --json --cost bad:good=5", d=loans()).out)
     assert (result["target"], result["classes"], result["rows"]) == ("risk", ["bad", "good"], 60)
-    assert [score["name"] for score in result["quality"]["scores"]] == ["cost", "accuracy"]
+    assert [score["name"] for score in result["quality"]["scores"][:2]] == ["cost", "accuracy"]
     assert result["importances"]["branch"] > 0.5
 
 
@@ -198,7 +199,7 @@ def test_distinct_cells_stay_distinct_from_file_to_prediction(gainwood, cells):
     rows = "".join(f"{cell},{label}\n" for cell, label in zip(cells, labels, strict=True))
     gainwood("fit d.csv -a id3 -o m.json", d="^x.*$,*\n" + rows)
     assert column(gainwood("predict m.json d.csv --why").out) == labels
-    assert "Accuracy 100%" in gainwood("evaluate m.json d.csv").out
+    assert re.search("Accuracy +100%", gainwood("evaluate m.json d.csv").out)
 
 
 @pytest.mark.parametrize("labels", [("3", "7"), ("false", "true"), ("007", "7")])
@@ -214,7 +215,7 @@ def test_stored_times_taken_as_categories_are_recognised_again(gainwood, zone):
     gainwood("fit d.parquet -a id3 --categorical at -o m.json")
     assert column(gainwood("predict m.json d.parquet").out) == ["a", "b"]
     gainwood("fit d.parquet -a id3 --target at -o m.json")
-    assert "Accuracy 100%" in gainwood("evaluate m.json d.parquet").out
+    assert re.search("Accuracy +100%", gainwood("evaluate m.json d.parquet").out)
 
 
 def test_markup_and_escapes_stay_text(gainwood):

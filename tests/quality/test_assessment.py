@@ -6,7 +6,8 @@ import pytest
 
 from gainwood.errors import InputError
 from gainwood.learn import fit_tree
-from gainwood.quality import assess, assessment, evaluate
+from gainwood.quality import assess, evaluate
+from gainwood.quality.folds import divide_rows
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 
@@ -42,7 +43,7 @@ def test_a_copy_of_the_target_is_called_a_leak(task):
 def test_folds_part_the_rows_and_keep_the_mix_of_classes():
     X, _ = noise(100)
     training = encode_training(X, np.arange(100) < 10)
-    splits = assessment.split_rows(training, seed=0)
+    splits = divide_rows(training, seed=0).splits
     assert sorted(np.concatenate([held_out for _, held_out in splits])) == list(range(100))
     for fitted, held_out in splits:
         assert sorted([*fitted, *held_out]) == list(range(100))

@@ -31,4 +31,4 @@ def test_the_training_curve_is_what_each_smaller_tree_scores(learner):
 def test_the_held_out_curve_ends_at_the_reported_quality(learner):
     trials = []
     quality = assess(*pictured.noisy(150, learner), on_fold=lambda *trial: trials.append(trial))
-    assert growth.measured_curve(trials).scores[-1] == pytest.approx(quality.scores[-1].tree.value)
+    assert growth.measured_curve(trials).scores[-1] == pytest.approx(quality.scores[0].tree.value)

@@ -1,7 +1,7 @@
 """Picking the target, the task and the weights out of a table that has been read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from gainwood import limits
-from gainwood.cli.options import Answers, Problem
+from gainwood.cli.options import Answers, Problem, Validation
 from gainwood.errors import InputError
 from gainwood.files.cells import Cells, as_text, unnamed
 from gainwood.files.matching import find_columns
@@ -36,7 +36,10 @@ _ROWS_TO_GLANCE_AT = 5_000
 
 @dataclass(frozen=True)
 class Examples:
-    """Rows with their right answers. `notes` tell how the file was read."""
+    """Rows with their right answers. `notes` tell how the file was read.
+
+    `groups` and `times` are the columns that --group and --time name, which X does not have.
+    """
 
     X: pl.DataFrame
     y: pl.Series
@@ -44,6 +47,8 @@ class Examples:
     task: Task
     categorical: tuple[str, ...]
     notes: list[str]
+    groups: pl.Series | None = field(default=None, kw_only=True)
+    times: pl.Series | None = field(default=None, kw_only=True)
 
     @property
     def target(self) -> str:
@@ -96,15 +101,28 @@ def check_has_rows(cells: Cells) -> None:
         raise no_rows(cells.source)
 
 
-def _roles(table: TableFile, problem: Problem) -> tuple[list[str], str, str | None]:
-    """Name the input columns, the target and the column of weights, if there is one."""
+def _roles(
+    table: TableFile, problem: Problem, validation: Validation
+) -> tuple[list[str], str, dict[str, str]]:
+    """Name the input columns, the target, and the column of each option that was given."""
     cells, names = table.cells, table.frame.columns
-    weight = None if problem.weight is None else _find_column(problem.weight, cells, "--weight")
-    target = None if problem.target is None else _find_column(problem.target, cells, "--target")
-    for name in (target, weight):
-        if name is not None and name not in names:
+    given = {
+        "--target": problem.target,
+        "--weight": problem.weight,
+        "--group": validation.group,
+        "--time": validation.time,
+    }
+    named: dict[str, str] = {}
+    for option, text in given.items():
+        if text is None:
+            continue
+        name = _find_column(text, cells, option)
+        if name not in names:
             raise InputError(f"The column {quote(name)} is needed, so --ignore cannot name it.")
-    inputs = [name for name in names if name not in (weight, target)]
+        for other in (other for other in named if named[other] == name and other != "--group"):
+            raise InputError(f"The column {quote(name)} cannot be both {other} and {option}.")
+        named[option] = name
+    inputs, target = [name for name in names if name not in named.values()], named.get("--target")
     if target is None and inputs:
         target = inputs.pop()
     if target is None or not inputs:
@@ -112,24 +130,33 @@ def _roles(table: TableFile, problem: Problem) -> tuple[list[str], str, str | No
             f"{cells.source} needs a column to predict and at least one other to predict it from. "
             "If its columns ran together, name the character between them with --separator."
         )
-    if target == weight:
-        raise InputError(f"The column {quote(target)} cannot be both --target and --weight.")
-    return inputs, target, weight
+    return inputs, target, named
 
 
-def examples_of(table: TableFile, problem: Problem) -> Examples:
-    """Split a table into the columns to learn from, the target and the weights."""
+def examples_of(
+    table: TableFile, problem: Problem, validation: Validation | None = None
+) -> Examples:
+    """Split a table into the columns to learn from, the target, the weights, groups and times."""
     cells = table.cells
     check_has_rows(cells)
-    inputs, target, weight = _roles(table, problem)
-    X = pl.DataFrame([table.frame.get_column(name) for name in inputs])
+    inputs, target, named = _roles(table, problem, validation or Validation())
+    group, time = named.get("--group"), named.get("--time")
+    kept = dict.fromkeys(name for name in (*inputs, group, time) if name is not None)
+    X = pl.DataFrame([table.frame.get_column(name) for name in kept])
     y, notes = table.frame.get_column(target), list(table.notes)
-    weights = None if weight is None else table.frame.get_column(weight)
+    weights = table.frame.get_column(named["--weight"]) if "--weight" in named else None
     X, y, weight_values = labelled_rows(X, y, weights, cells, problem, notes)
     task = problem.task or likely_task(unnamed(y), is_categorical=target in table.categorical)
-    y = _as_target(y, task, cells.source)
-    categorical = tuple(name for name in table.categorical if name not in (weight, target))
-    return Examples(X, y, weight_values, task, categorical, notes)
+    return Examples(
+        pl.DataFrame(X.get_columns()[: len(inputs)]),
+        _as_target(y, task, cells.source),
+        weight_values,
+        task,
+        tuple(name for name in table.categorical if name in inputs),
+        notes,
+        groups=None if group is None else X.get_column(group),
+        times=None if time is None else X.get_column(time),
+    )
 
 
 def labelled_rows(

@@ -5,7 +5,16 @@ from typing import Annotated
 
 from typer import Option
 
-from gainwood.cli.options import AsJson, LargeData, Learning, Problem, Reading, Scheduler
+from gainwood.cli.options import (
+    AsJson,
+    Lang,
+    LargeData,
+    Learning,
+    Problem,
+    Reading,
+    Scheduler,
+    Validation,
+)
 from gainwood.cli.terminal import check_output, is_standard_stream, note, show, show_json, show_tree
 from gainwood.errors import InputError
 from gainwood.files.options import format_by_extension
@@ -14,6 +23,7 @@ from gainwood.files.options import format_by_extension
 def fit(
     data: LargeData,
     problem: Problem,
+    validation: Validation,
     learning: Learning,
     reading: Reading,
     output: Annotated[
@@ -27,37 +37,44 @@ def fit(
         int | None,
         Option(metavar="N", min=1, help="Print the tree this deep; a large one is cut short."),
     ] = None,
+    lang: Lang = "en",
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn a tree from a table, and print it with how good it is.
+    """Learn a tree from a table, and print it with its segments and how good it is.
 
     Example: gainwood fit loans.csv --target repaid --max-leaves 8 -o model.json
     """
-    check_output(output, data)
+    check_output(output, data, validation.test)
     _check_model_name(output)
     from gainwood.cli import printing, steps
-    from gainwood.quality.assessment import FEWEST_ROWS
+    from gainwood.quality import segments
+    from gainwood.quality.folds import FEWEST_ROWS
     from gainwood.tree import model_file
+    from gainwood.words.catalogue import say
 
-    with steps.opened_training(data, reading, problem, learning, scheduler) as examples:
+    with steps.opened_training(data, reading, problem, learning, scheduler, validation) as examples:
+        test = steps.read_test(validation.test, reading, problem, examples)
         tree = steps.fit(examples, learning)
         # Saved first, so that neither Ctrl-C nor a closed pipe can cost the user a finished model.
         if output is not None:
             model_file.save(tree, output)
         if not as_json:
-            note(printing.table_text(examples, tree, problem) + "\n")
-            show_tree(printing.tree_text(tree, show_depth))
-        quality = None if no_quality else steps.assess(examples, learning, tree)
+            note(printing.table_text(examples, tree, problem, lang) + "\n")
+            show_tree(printing.tree_text(tree, show_depth, lang))
+        quality = None if no_quality else steps.assess(examples, learning, tree, test)
         record = printing.fit_record(examples, tree) if as_json else {}
+    other_rows = (test.X, test.y, test.weights) if test else ()
+    listed = segments(tree, *other_rows, groups=test and test.group, lang=lang)
     if as_json:
-        show_json(record | {"quality": quality})
-    elif quality is not None:
-        show("\n" + printing.quality_text(quality))
-    elif not no_quality:
-        show(f"\nQuality is not estimated from fewer than {FEWEST_ROWS} rows.")
+        show_json(record | printing.segments_record(listed) | {"quality": quality})
+    else:
+        too_few = "" if no_quality else say(lang, "quality.too_few_rows", count=FEWEST_ROWS)
+        text = printing.segments_text(listed) + (quality.to_text(lang) if quality else too_few)
+        if text:
+            show("\n" + text)
     if output is not None:
-        note(f"\nSaved the model as {output}")
+        note("\n" + say(lang, "fit.saved", path=output))
 
 
 def _check_model_name(output: Path | None) -> None:

@@ -23,7 +23,7 @@ from gainwood.files.reading import type_cells
 from gainwood.files.source import no_rows
 from gainwood.files.text import fold, folded_names
 from gainwood.measures.ranking import Ranking, rank_partitioned
-from gainwood.quality.assessment import MOST_HELD_OUT_ROWS, MOST_HOLD_OUT_TRAINING_ROWS
+from gainwood.quality.folds import MOST_HELD_OUT_ROWS, MOST_HOLD_OUT_TRAINING_ROWS
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label, Settings, Task
 from gainwood.table.encoded import Training

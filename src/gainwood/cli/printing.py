@@ -1,25 +1,20 @@
-"""A table's make-up, a tree and its quality, laid out for a terminal."""
+"""A table's make-up, a tree and its segments, laid out for a terminal."""
 
 from collections import defaultdict
 from typing import Any
 
-import numpy as np
-
 from gainwood.cli.examples import Examples
 from gainwood.cli.options import Problem
-from gainwood.cli.terminal import aligned
-from gainwood.files.phrases import counted
-from gainwood.quality import Quality, wording
+from gainwood.quality import Segments
 from gainwood.tree.tree import Tree
+from gainwood.words.catalogue import say, with_commas
 from gainwood.words.text import to_text
-from gainwood.words.values import show_count, show_share, show_value
+from gainwood.words.values import show_count, show_value
 
 _MOST_NAMES = 6
 _MOST_NODES_SHOWN = 150
-_MOST_CLASSES_IN_MATRIX = 10
-_MOST_CLASSES_LISTED = 50
-_KIND_NAMES = {"category": "categories", "integer": "numbers"}
-_ALGORITHM_NAMES = {"auto": "Tree", "id3": "ID3 tree", "c45": "C4.5 tree"}
+_MOST_SEGMENTS = 16
+_ALGORITHM_NAMES = {"c45": "C4.5"}
 
 
 def fit_record(examples: Examples, tree: Tree) -> dict[str, Any]:
@@ -55,77 +50,63 @@ def _column_facts(examples: Examples, tree: Tree) -> list[dict[str, Any]]:
     ]
 
 
-def table_text(examples: Examples, tree: Tree, problem: Problem) -> str:
+def table_text(examples: Examples, tree: Tree, problem: Problem, lang: str = "en") -> str:
     """Say briefly how the table was read, and what was chosen for the user."""
     groups: dict[str, list[str]] = defaultdict(list)
     facts = _column_facts(examples, tree)
     for column in facts:
-        kind = _KIND_NAMES.get(column["kind"], column["kind"] + "s")
+        kind = "number" if column["kind"] == "integer" else column["kind"]
         is_left_out = column["left_out_as_identifier"]
-        groups["left out as identifiers" if is_left_out else kind].append(
-            show_value(column["name"])
-        )
-    groups["with gaps"] = [
-        f"{show_value(column['name'])} ({column['missing']:,})"
+        groups["identifier" if is_left_out else kind].append(show_value(column["name"]))
+    groups["missing"] = [
+        f"{show_value(column['name'])} ({show_count(column['missing'], lang)})"
         for column in facts
         if column["missing"]
     ]
-    lines = [f"Read {counted(examples.n_rows, 'row')} of {counted(len(facts), 'input column')}."]
+    aside = (column.name for column in (examples.groups, examples.times) if column is not None)
+    groups["aside"] = list(map(show_value, dict.fromkeys(aside)))
+    rows = say(lang, "common.rows", count=examples.n_rows)
+    lines = [say(lang, "fit.read", rows=rows, count=len(facts))]
     for heading, names in groups.items():
-        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+        listed = with_commas(names[:_MOST_NAMES], lang)
+        if len(names) > _MOST_NAMES:
+            listed = say(lang, "fit.more", names=listed, count=len(names) - _MOST_NAMES)
         if names:
-            lines.append(f"  {heading}: {', '.join(names[:_MOST_NAMES])}{more}")
+            lines.append("  " + say(lang, f"fit.kind.{heading}", names=listed))
     if problem.target is None:
-        lines.append(f"The target is the last column, {examples.target!r}; --target picks another.")
+        lines.append(say(lang, "fit.last_column", target=show_value(examples.target)))
     if problem.task is None and tree.is_regression:
-        lines.append("Its many distinct numbers mean regression; --task classification overrides.")
+        lines.append(say(lang, "fit.regression"))
     return "\n".join(lines)
 
 
-def tree_text(tree: Tree, depth: int | None) -> str:
+def tree_text(tree: Tree, depth: int | None, lang: str = "en") -> str:
     """Print a tree under a heading; by default only as deep as stays readable."""
-    nodes, target = tree.nodes, show_value(tree.schema.target)
+    nodes, algorithm = tree.nodes, tree.settings.algorithm
     full_depth = len(nodes.levels) - 1
     if depth is None:
         depth = max(1, sum(level.stop <= _MOST_NODES_SHOWN for level in nodes.levels) - 1)
-    size = f"{counted(nodes.n_leaves, 'leaf', 'leaves')}, depth {full_depth}"
-    if tree.is_regression:
-        heading = f"Regression tree for {target}: {size}"
-    else:
-        classes = counted(len(tree.schema.classes), "class", "classes")
-        heading = f"{_ALGORITHM_NAMES[tree.settings.algorithm]} for {target} ({classes}): {size}"
-    if depth >= full_depth:
-        return f"{heading}\n\n{to_text(tree)}"
-    return (
-        f"{heading}\n\n{to_text(tree, max_depth=depth).rstrip()}\n\nShown to depth {depth}. "
-        f"--show-depth {full_depth} prints it all."
+    kind = "regression" if tree.is_regression else "classes"
+    heading = say(
+        lang,
+        f"fit.heading.{kind}" if algorithm == "auto" else f"fit.heading.named_{kind}",
+        learner=_ALGORITHM_NAMES.get(algorithm, algorithm.upper()),
+        target=show_value(tree.schema.target),
+        classes=say(lang, "fit.classes", count=len(tree.schema.classes)),
+        leaves=say(lang, "common.leaves", count=nodes.n_leaves),
+        depth=full_depth,
     )
+    if depth >= full_depth:
+        return f"{heading}\n\n{to_text(tree, lang=lang)}"
+    cut_short = say(lang, "fit.cut_short", depth=depth, full_depth=full_depth)
+    return f"{heading}\n\n{to_text(tree, depth, lang).rstrip()}\n\n{cut_short}"
 
 
-def quality_text(quality: Quality) -> str:
-    """Print the scores, the confusion matrix with precision and recall, and any cautions."""
-    lines = [f"Quality, from {wording.method(quality)}:"]
-    lines += [f"  {sentence}" for sentence in wording.summary(quality)]
-    if quality.classes:
-        lines += ["", *(f"  {line}" for line in _classes_text(quality).split("\n"))]
-    if cautions := wording.cautions(quality):
-        lines += ["", *(f"Warning: {sentence}" for sentence in cautions)]
-    return "\n".join(lines)
+def segments_text(segments: Segments) -> str:
+    """Print the segments and a blank line, or nothing for a single leaf."""
+    return segments.to_text(_MOST_SEGMENTS) + "\n\n" if len(segments) > 1 else ""
 
 
-def _classes_text(quality: Quality) -> str:
-    classes = quality.classes
-    has_matrix = len(classes) <= _MOST_CLASSES_IN_MATRIX
-    labels = [show_value(score.label) for score in classes]
-    largest = np.argsort([-score.rows for score in classes], kind="stable")[:_MOST_CLASSES_LISTED]
-    header = ["actual \\ predicted", *labels] if has_matrix else ["actual", "rows"]
-    rows = [[*header, "precision", "recall"]]
-    for at in sorted(largest):
-        score = classes[at]
-        counts = quality.confusion[at] if has_matrix else [score.rows]
-        shares = [
-            "-" if share is None else show_share(share) for share in (score.precision, score.recall)
-        ]
-        rows.append([labels[at], *map(show_count, counts), *shares])
-    rest = "" if has_matrix else "\n--json gives the whole confusion matrix."
-    return aligned(rows) + rest
+def segments_record(segments: Segments) -> dict[str, Any]:
+    """Describe the segments, and what has shifted, for programs."""
+    return {"positive": segments.positive, "segments": segments.records(), "shift": segments.shift}

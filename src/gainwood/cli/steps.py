@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from gainwood.cli.examples import Examples, examples_of
-from gainwood.cli.options import Learning, Problem, Reading
+from gainwood.cli.options import Learning, Problem, Reading, Validation
 from gainwood.cli.progress import working
+from gainwood.cli.scored import ScoredRows, scored_rows
 from gainwood.cli.settings import settings_for
 from gainwood.cli.terminal import note, note_all
 from gainwood.errors import InputError
 from gainwood.files.chunks import is_partitioned
 from gainwood.files.options import format_by_extension
 from gainwood.files.phrases import quote
-from gainwood.files.reading import read_file
+from gainwood.files.reading import read_cells, read_file
 from gainwood.runtime import jit
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Algorithm
@@ -54,22 +55,34 @@ def importing_numba(data: Path) -> Iterator[None]:
         yield
 
 
-def read_training(data: Path, reading: Reading, problem: Problem) -> Examples:
+def read_training(
+    data: Path, reading: Reading, problem: Problem, validation: Validation | None = None
+) -> Examples:
     """Read a file, say how it was read, and pick its target and task."""
     with working("Reading"), importing_numba(data):
-        examples = examples_of(read_file(data, reading.options), problem)
+        examples = examples_of(read_file(data, reading.options), problem, validation)
     note_all(examples.notes)
     return examples
 
 
 @contextmanager
 def opened_training(
-    data: Path, reading: Reading, problem: Problem, learning: Learning, scheduler: str | None
+    data: Path,
+    reading: Reading,
+    problem: Problem,
+    learning: Learning,
+    scheduler: str | None,
+    validation: Validation | None = None,
 ) -> Iterator[Examples]:
     """As `read_training`, but a folder, a glob or a very large file stays in partitions."""
     if scheduler is None and not is_partitioned(data, reading.options):
-        yield read_training(data, reading, problem)
+        yield read_training(data, reading, problem, validation)
         return
+    if validation and (validation.group is not None or validation.time is not None):
+        raise InputError(
+            "--group and --time need a table in memory. For one in partitions, keep whole groups "
+            "or the latest rows in a file of their own, and give that as --test."
+        )
     if find_spec("dask") is None or find_spec("distributed") is None:
         raise InputError(
             "Folders, globs, clusters and files too large for memory need Dask. Install gainwood "
@@ -102,12 +115,38 @@ def fit(examples: Examples, learning: Learning, default_algorithm: Algorithm = "
     return tree
 
 
-def assess(examples: Examples, learning: Learning, tree: Tree) -> "Quality | None":
-    """Estimate a tree's quality on new rows; None if the table is too small for that."""
-    from gainwood.quality import assess_training
+def read_test(
+    path: Path | None, reading: Reading, problem: Problem, examples: Examples
+) -> ScoredRows | None:
+    """Read the table of --test, if there is one, as the training table was read."""
+    if path is None:
+        return None
+    schema, options = examples.encoded.schema, reading.options
+    needed = [at for at, column in enumerate(schema.columns) if not column.identifier]
+    group = None if examples.groups is None else examples.groups.name
+    with working("Reading"):
+        rows = scored_rows(read_cells(path, options), options, problem, schema, needed, group)
+    note_all([f"{path}: {text}" for text in rows.notes])
+    return rows
 
+
+def assess(
+    examples: Examples, learning: Learning, tree: Tree, test: ScoredRows | None = None
+) -> "Quality | None":
+    """Estimate a tree's quality on new rows; None if the table is too small for that."""
+    from gainwood.quality import assess_on_test, assess_training
+    from gainwood.quality.units import read_keys
+
+    training, n_threads = examples.encoded, thread_count(learning.jobs)
+    groups = read_keys(examples.X, examples.groups, "--group", examples.weights)
+    times = read_keys(examples.X, examples.times, "--time", examples.weights)
     with working("Measuring quality") as report:
-        return assess_training(tree, examples.encoded, thread_count(learning.jobs), report)
+        if test is None:
+            return assess_training(tree, training, n_threads, report, groups=groups, times=times)
+        table = test.X, test.y, test.weights
+        return assess_on_test(
+            tree, training, table, n_threads, report, groups=groups, test_groups=test.group
+        )
 
 
 def load_model(path: Path) -> Tree:

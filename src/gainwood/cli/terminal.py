@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -104,20 +104,6 @@ def note_all(notes: Sequence[str]) -> None:
         note(text)
     if len(notes) > _MOST_NOTES:
         note(f"... and {len(notes) - _MOST_NOTES:,} more notes.")
-
-
-def aligned(rows: Iterable[Sequence[str]]) -> str:
-    """Lay out a table: its first column flush left, the others (figures) flush right."""
-    from gainwood.words.values import display_width
-
-    rows = list(rows)
-    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(position: int, cell: str) -> str:
-        padding = " " * (widths[position] - display_width(cell))
-        return cell + padding if position == 0 else padding + cell
-
-    return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows)
 
 
 def is_standard_stream(path: Path) -> bool:

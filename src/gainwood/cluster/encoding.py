@@ -20,7 +20,8 @@ from gainwood.runtime.memory import Cells
 from gainwood.settings import Label, Task
 from gainwood.table.conform import conform
 from gainwood.table.containers import open_table
-from gainwood.table.encode import encode_training
+from gainwood.table.encode import encode_training, marked_positions
+from gainwood.table.groups import with_repeated_identifiers
 from gainwood.table.raw import Raw
 from gainwood.table.schema import Column, Schema
 from gainwood.table.target import encode_classes, read_target
@@ -73,7 +74,10 @@ def encode_parts(
     )
     all_notes = list(dict.fromkeys(note for own in notes for note in own))
     schema = replace(schema, columns=columns)
-    return PartitionedTable(schema, pieces, list(filter(None, sizes)), all_notes)
+    table = PartitionedTable(schema, pieces, list(filter(None, sizes)), all_notes)
+    marked = marked_positions(categorical, schema.names)
+    schema = with_repeated_identifiers(schema, table.n_rows, table.combine, marked)
+    return dataclasses.replace(table, schema=schema)
 
 
 def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> Stored:
@@ -86,7 +90,13 @@ def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> S
         return Stored({}, _Alone(None, None, part.notes, classes))
     try:
         training = encode_training(
-            part.X, part.y, part.weights, categorical=categorical, task=task, n_threads=1
+            part.X,
+            part.y,
+            part.weights,
+            categorical=categorical,
+            task=task,
+            n_threads=1,
+            is_whole=False,
         )
     except InputError as error:
         raise InputError(f"In {part.place}: {error}") from None

@@ -11,12 +11,15 @@ from gainwood.model.exports import ExportMethods
 from gainwood.model.fitted import Fitted
 from gainwood.model.pictures import PictureMethods
 from gainwood.model.prediction import PredictionMethods, ProbabilityMethods
+from gainwood.model.quality import QualityMethods
 from gainwood.model.report import ReportMethods
 from gainwood.model.words import WordMethods
 from gainwood.tree.tree import Tree
 
 
-class TreeMethods(PredictionMethods, WordMethods, PictureMethods, ReportMethods, ExportMethods):
+class TreeMethods(
+    PredictionMethods, QualityMethods, WordMethods, PictureMethods, ReportMethods, ExportMethods
+):
     """The methods that `Model` and the estimators share."""
 
 

@@ -1,26 +1,41 @@
-"""Choosing the rows to score a tree on, with a bounded amount of fitting."""
+"""Estimating a tree's quality from further fits of its learner, with a bounded amount of work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from gainwood.learn import learn_tree
-from gainwood.quality.evaluation import answers, score
-from gainwood.quality.results import Quality
+from gainwood.engine.grower import Progress
+from gainwood.errors import InputError
+from gainwood.learn.sizes import SizedTrees, learn_sizes
+from gainwood.quality.evaluation import (
+    GivenRows,
+    aim_of,
+    costs_of,
+    read_rows,
+    refuse_dask,
+    score_rows,
+    scorer,
+    units_of,
+)
+from gainwood.quality.folds import divide_rows, sample_rows
+from gainwood.quality.intervals import Estimate
+from gainwood.quality.leaks import find_leaks
+from gainwood.quality.predictions import Outcomes, Predictions
+from gainwood.quality.recurrence import split_recurrence
+from gainwood.quality.results import Quality, SizeScore
+from gainwood.quality.units import RowKeys, count_seen_rows, read_keys
 from gainwood.runtime.memory import Ints
-from gainwood.runtime.threads import thread_count
+from gainwood.runtime.threads import thread_count, thread_map
 from gainwood.table.encode import encode_training_for
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 
-FEWEST_ROWS = 20
-FOLDS = 5
-MOST_ROWS_FOR_FOLDS = 10_000
-MOST_CELLS_FOR_FOLDS = 1_000_000
-MOST_HOLD_OUT_TRAINING_ROWS = 100_000
-MOST_HELD_OUT_ROWS = 25_000
+SIZES = (4, 8, 16, 32)
+# The folds' trees are not the saved one. Nadeau and Bengio (2003) allow for the training rows'
+# part in the variance with this factor, 1 + folds × scored rows / training rows, at five folds.
+_INFLATION = 2.25
 
 FoldListener = Callable[[Tree, Training], None]
 
@@ -31,67 +46,151 @@ def assess(
     y: Any,
     weights: Any = None,
     *,
+    groups: Any = None,
+    time: Any = None,
+    test: Sequence[Any] | None = None,
     n_jobs: int | None = None,
     on_fold: FoldListener | None = None,
 ) -> Quality | None:
     """Estimate how a tree will do on new rows, from the table that it was fitted on.
 
-    Trees with the same settings are fitted on part of the rows and scored on the rest: by
-    cross-validation, or on one hold-out if the table is large. `on_fold` is given each of
-    those trees and the rows that were kept from it.
+    `QualityMethods.assess` describes the arguments. `on_fold` is given each fold's tree and the
+    rows that were kept from it.
 
     Returns
     -------
     Quality or None
         None if the table has too few rows for an estimate to mean anything.
     """
+    refuse_dask(X)
     # By the model's columns: a further one in X, even the target, must not be learnt from.
     training = encode_training_for(tree.schema, X, y, weights)
-    return assess_training(tree, training, thread_count(n_jobs), on_fold=on_fold)
+    keys, n_threads = read_keys(X, groups, "groups", weights), thread_count(n_jobs)
+    if test is None:
+        times = read_keys(X, time, "time", weights)
+        return assess_training(tree, training, n_threads, None, on_fold, groups=keys, times=times)
+    if not isinstance(test, tuple | list) or len(test) not in (2, 3):
+        raise InputError("`test` must be (X, y) or (X, y, sample_weight).")
+    if time is not None:
+        raise InputError("`test` and `time` both choose the rows to score. Give one of them.")
+    if groups is not None and not isinstance(groups, str):
+        raise InputError("With `test`, `groups` must name a column that both tables have.")
+    return assess_on_test(tree, training, test, n_threads, groups=keys, test_groups=groups)
 
 
 def assess_training(
     tree: Tree,
     training: Training,
     n_threads: int = 1,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Progress | None = None,
     on_fold: FoldListener | None = None,
+    *,
+    groups: RowKeys | None = None,
+    times: RowKeys | None = None,
 ) -> Quality | None:
     """Do as `assess` does, for a table that is already encoded."""
-    if training.table.n_rows < FEWEST_ROWS:
+    folds = divide_rows(training, tree.settings.random_state, groups, times)
+    if folds is None:
         return None
-    splits = split_rows(training, tree.settings.random_state)
-    predictions = []
-    for done, (fitted, held_out) in enumerate(splits):
-
-        def report(share: float, done: int = done) -> None:
-            progress((done + share) / len(splits))
-
-        trial = learn_tree(training.take(fitted), tree.settings, n_threads, report)
-        unseen = training.take(held_out)
-        predictions.append(answers(trial, unseen.table, n_threads))
-        if on_fold:
-            on_fold(trial, unseen)
-    scored = np.concatenate([held_out for _, held_out in splits])
-    weights = np.ones(len(scored)) if training.weights is None else training.weights[scored]
-    actual, labels = training.target[scored], training.schema.classes
-    quality = score(tree, actual, np.concatenate(predictions), weights, labels)
-    if len(splits) > 1:
-        return replace(quality, method="cross-validation", folds=len(splits))
-    return replace(quality, method="hold-out", training_rows=len(splits[0][0]))
-
-
-def split_rows(training: Training, seed: int) -> list[tuple[Ints, Ints]]:
-    """Give the rows to fit on and the rows to score, for each fold or for one hold-out."""
-    n_rows = training.table.n_rows
-    n_used = min(n_rows, MOST_HOLD_OUT_TRAINING_ROWS + MOST_HELD_OUT_ROWS)
-    rows = np.random.default_rng(seed).choice(n_rows, n_used, replace=False)
-    if training.schema.classes:  # Dealt out in the order of their classes, folds keep the mix.
-        rows = rows[np.argsort(training.target[rows], kind="stable")]
-    fold = np.arange(n_used) % FOLDS
-    n_cells = n_rows * len(training.schema.columns)
-    is_small = n_rows <= MOST_ROWS_FOR_FOLDS and n_cells <= MOST_CELLS_FOR_FOLDS
-    return [
-        (np.sort(rows[fold != held_out]), np.sort(rows[fold == held_out]))
-        for held_out in range(FOLDS if is_small else 1)
+    training, splits = folds.training, folds.splits
+    fits = _fit_each(tree, training, [fitted for fitted, _ in splits], n_threads, progress)
+    scored = [_given(training, held_out, folds.units) for _, held_out in splits]
+    predictions = [
+        Predictions.of_tree(fit.tree, rows.table, rows.outcomes, n_threads)
+        for fit, rows in zip(fits, scored, strict=True)
     ]
+    if on_fold:
+        for fit, (_, held_out) in zip(fits, splits, strict=True):
+            on_fold(fit.tree, training.take(held_out))
+    quality = scorer(tree, predictions, training.schema.classes, _INFLATION).quality(aim_of(tree))
+    whole, trials = _given(training, None, folds.units), [fit.tree for fit in fits]
+    return replace(
+        _with_sizes(quality, tree, fits, scored, _INFLATION),
+        method=folds.method,
+        folds=len(splits) if len(splits) > 1 else 0,
+        division=folds.division,
+        training_rows=None if folds.method == "cross-validation" else len(splits[0][0]),
+        splits=split_recurrence(tree, trials, training.table) if len(splits) > 1 else [],
+        leaks=find_leaks(tree, quality, training.schema, whole.table, whole.outcomes),
+    )
+
+
+def assess_on_test(
+    tree: Tree,
+    training: Training,
+    test: Sequence[Any],
+    n_threads: int = 1,
+    progress: Progress | None = None,
+    *,
+    groups: RowKeys | None = None,
+    test_groups: Any = None,
+) -> Quality:
+    """Score the tree itself, and trees of other sizes, on a second table: X, y and any weights."""
+    X, y, weights = (*test, None)[:3]
+    schema = training.schema
+    units, division = units_of(tree, X, y, weights, test_groups)
+    rows = read_rows(schema, range(len(schema.columns)), X, y, weights, units)
+    quality = score_rows(tree, schema, rows, n_threads)
+    new_groups = read_keys(X, test_groups, "groups", weights)
+    seen_rows = count_seen_rows(training, rows.table, groups, new_groups)
+    if tree.settings.algorithm == "auto":
+        sample = sample_rows(training, np.random.default_rng(tree.settings.random_state))[0]
+        fit = learn_sizes(sample, tree.settings, SIZES, n_threads, progress)
+        quality = _with_sizes(quality, tree, [fit], [rows], 1.0)
+    return replace(quality, division=replace(division, seen_rows=seen_rows))
+
+
+def _fit_each(
+    tree: Tree, training: Training, parts: list[Ints], n_threads: int, progress: Progress | None
+) -> list[SizedTrees]:
+    """Run the tree's learner on each part of the rows, side by side."""
+    done = [0.0] * len(parts)
+
+    def fit(at: int) -> SizedTrees:
+        def report(share: float) -> None:
+            done[at] = share
+            if progress:
+                progress(sum(done) / len(parts))
+
+        threads_each = max(1, n_threads // len(parts))
+        return learn_sizes(training.take(parts[at]), tree.settings, SIZES, threads_each, report)
+
+    return thread_map(fit, range(len(parts)), n_threads)
+
+
+def _given(training: Training, rows: Ints | None, units: Ints | None) -> GivenRows:
+    if rows is not None:
+        training, units = training.take(rows), None if units is None else units[rows]
+    weights = np.ones(training.table.n_rows) if training.weights is None else training.weights
+    labels = list(training.schema.classes)
+    return GivenRows(training.table, Outcomes(training.target, weights, len(labels), units), labels)
+
+
+def _with_sizes(
+    quality: Quality, tree: Tree, fits: list[SizedTrees], scored: list[GivenRows], inflation: float
+) -> Quality:
+    """Add the deciding score of the trees of other sizes, and of the ensemble."""
+    labels, pairs = scored[0].labels, list(zip(fits, scored, strict=True))
+
+    def estimate(predictions: list[Predictions]) -> Estimate:
+        score = scorer(tree, predictions, labels, inflation).score(quality.aim)
+        assert score is not None  # The same rows gave the tree this score.
+        return score.tree
+
+    sizes = [
+        SizeScore(
+            size,
+            float(np.mean([fit.by_size[size].nodes.n_leaves for fit in fits])),
+            estimate([Predictions.of_tree(f.by_size[size], r.table, r.outcomes) for f, r in pairs]),
+        )
+        for size in SIZES
+        if all(size in fit.by_size for fit in fits)
+    ]
+    costs = costs_of(tree, labels)
+    ensembles = [
+        Predictions.of_values(fit.ensemble(rows.table), rows.outcomes, costs)
+        for fit, rows in pairs
+        if fit.ensemble
+    ]
+    ensemble = estimate(ensembles) if len(ensembles) == len(fits) else None
+    return replace(quality, leaves=tree.nodes.n_leaves, sizes=sizes, ensemble=ensemble)

@@ -1,13 +1,14 @@
 """Confidence intervals at 95%, from formulas that need no statistics library."""
 
 import math
+from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
-from gainwood.runtime.memory import Floats
-
-_Z = 1.959963984540054  # the normal distribution's 97.5% point
+Z = 1.959963984540054
+"""The normal distribution's 97.5% point."""
+# Past this, a mean rests on one row and a wider interval would say no more.
+_MOST_LOG_REACH = 5.0
 
 
 class Estimate(msgspec.Struct, frozen=True):
@@ -18,32 +19,65 @@ class Estimate(msgspec.Struct, frozen=True):
     high: float
 
 
-def wilson(share: float, rows: float) -> Estimate:
+class Statistic(NamedTuple):
+    """A value, its variance, the independent rows behind it, and the standard errors to span."""
+
+    value: float
+    variance: float
+    rows: float
+    z: float = Z
+
+
+def student(degrees: float) -> float:
+    """Give the 97.5% point of Student's t, by the first terms of its Cornish-Fisher expansion."""
+    degrees = max(degrees, 1)
+    return Z + (Z**3 + Z) / (4 * degrees) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * degrees**2)
+
+
+def wilson(share: float, rows: float, z: float = Z) -> Estimate:
     """Give Wilson's (1927) score interval, which stays sound near 0% and 100% and on few rows."""
-    centre = (share + _Z**2 / (2 * rows)) / (1 + _Z**2 / rows)
-    reach = _Z * math.sqrt(share * (1 - share) / rows + _Z**2 / (4 * rows**2)) / (1 + _Z**2 / rows)
+    share = min(max(share, 0.0), 1.0)
+    centre = (share * rows + z**2 / 2) / (rows + z**2)
+    reach = z * math.sqrt(share * (1 - share) * rows + z**2 / 4) / (rows + z**2)
     return Estimate(
         share, min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
     )
 
 
-def mean_loss(losses: Floats, weights: Floats, rows: float, worst: float | None = None) -> Estimate:
-    """Give the mean of losses that lie between 0 and `worst`, with its interval.
+def share_interval(share: Statistic) -> Estimate:
+    """Give Wilson's interval for as many independent rows as would have the share's variance."""
+    value, variance, rows, z = share
+    spread = value * (1 - value)
+    return wilson(value, min(rows, spread / variance) if spread > 1e-12 < variance else rows, z)
 
-    Losses with a known bound get Agresti and Coull's (1998) adjustment, two more rows at each
-    end, so that a few rows without a mistake do not claim certainty.
+
+def ranking_interval(score: Statistic) -> Estimate:
+    """Do as `share_interval` does for a score from 0 to 1; its `rows` are the rarer class's.
+
+    Two more such rows, one at each extreme, keep a flawless ranking from claiming certainty.
     """
-    mean = float(np.average(losses, weights=weights))
-    centre, square = mean, float(np.average(losses**2, weights=weights))
-    if worst is not None:
-        centre = (mean * rows + 2 * worst) / (rows + 4)
-        square = (square * rows + 2 * worst**2) / (rows + 4)
-        rows += 4
-    reach = _Z * math.sqrt(max(square - centre**2, 0.0) / max(rows - 1, 1))
-    high = centre + reach if worst is None else min(centre + reach, worst)
-    return Estimate(mean, min(max(centre - reach, 0.0), mean), max(high, mean))
+    value, variance, rows, z = score
+    centre = (value * rows + 1) / (rows + 2)
+    return wilson(value, centre * (1 - centre) / (variance + 0.5 / (rows + 2) ** 2), z)
 
 
-def is_clearly_positive(gains: Floats, weights: Floats, rows: float) -> bool:
-    """Tell whether the interval of the mean of paired differences lies above zero."""
-    return rows > _Z**2 and mean_loss(gains, weights, rows).low > 0
+def bounded_loss_interval(loss: Statistic, worst: float) -> Estimate:
+    """Give the interval of a mean of losses that lie between 0 and `worst`.
+
+    Agresti and Coull's (1998) two more rows at each end keep a few rows without a mistake from
+    claiming certainty.
+    """
+    mean, variance, rows, z = loss
+    centre = (mean * rows + 2 * worst) / (rows + 4)
+    square = ((variance * rows + mean**2) * rows + 2 * worst**2) / (rows + 4)
+    reach = z * math.sqrt(max(square - centre**2, 0.0) / (rows + 3))
+    return Estimate(
+        mean, min(max(centre - reach, 0.0), mean), max(min(centre + reach, worst), mean)
+    )
+
+
+def loss_interval(loss: Statistic) -> Estimate:
+    """Give the interval of a mean of unbounded losses: normal in its logarithm, as they skew."""
+    mean, variance, _, z = loss
+    factor = math.exp(min(z * math.sqrt(variance) / mean, _MOST_LOG_REACH)) if mean else 1.0
+    return Estimate(mean, mean / factor, mean * factor)

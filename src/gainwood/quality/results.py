@@ -3,12 +3,17 @@
 Nothing here holds a training row.
 """
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
 from gainwood.quality.intervals import Estimate
 from gainwood.settings import Label
+from gainwood.words.languages import Language
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Method = Literal["cross-validation", "hold-out", "later rows", "given rows"]
 Verdict = Literal["better", "unclear", "no better"]
@@ -71,11 +76,15 @@ class SizeScore(msgspec.Struct, frozen=True):
 
 
 class Recurrence(msgspec.Struct, frozen=True):
-    """One of the tree's strongest splits, and in how many `folds` a like one is as prominent."""
+    """One of the tree's strongest splits, and in how many `folds` a like one is as prominent.
+
+    `threshold` is a number, a date or time as text, or None for a test of another kind.
+    """
 
     node: int
     column: str
     folds: int
+    threshold: float | str | None = None
 
 
 class Leak(msgspec.Struct, frozen=True):
@@ -179,6 +188,15 @@ class Quality(msgspec.Struct, frozen=True, kw_only=True):
         """Give the score of this name; by default the one that decides the verdict."""
         return {score.name: score for score in self.scores}[name or self.aim]
 
+    def to_text(self, lang: Language = "en") -> str:
+        """Give the figures and warnings as `gainwood fit` prints them, in "en", "ru" or "zh"."""
+        from gainwood.quality.text import quality_text
+
+        return quality_text(self, lang)
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
 
 class SegmentFigures(msgspec.Struct, frozen=True):
     """What one table's rows show in one segment.
@@ -273,8 +291,11 @@ class Segments(msgspec.Struct, frozen=True, kw_only=True):
     training_rate, new_rate
         The positive class's rate, or the target's mean, in each whole table.
     segments
+        Also the items of this sequence.
     shift
         None unless other rows were given.
+    lang
+        The language of the conditions, and of the table that printing this gives.
     """
 
     target: str
@@ -283,3 +304,34 @@ class Segments(msgspec.Struct, frozen=True, kw_only=True):
     new_rate: float | None = None
     segments: list[Segment]
     shift: Shift | None = None
+    lang: Language = "en"
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.segments)
+
+    def __getitem__(self, at: int) -> Segment:
+        return self.segments[at]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Give a flat dictionary for each segment; the other rows' figures start with ``new_``."""
+        from gainwood.quality.text import segment_record
+
+        return [segment_record(segment, self.lang) for segment in self.segments]
+
+    def to_frame(self) -> "pl.DataFrame":
+        """Give the `records` as a polars table."""
+        import polars as pl
+
+        return pl.DataFrame(self.records(), infer_schema_length=None, strict=False)
+
+    def to_text(self, most: int | None = None) -> str:
+        """Give the table, or only its `most` first and last segments, and what has shifted."""
+        from gainwood.quality.text import segments_text
+
+        return segments_text(self, most)
+
+    def __repr__(self) -> str:
+        return self.to_text()

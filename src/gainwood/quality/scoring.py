@@ -1,114 +1,232 @@
-"""From actual and predicted values to a `Quality`."""
+"""From predictions and outcomes to scores, baselines and a verdict."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gainwood.quality.intervals import Estimate, is_clearly_positive, mean_loss, wilson
-from gainwood.quality.results import ClassScore, Leak, Quality, Score, Verdict
+from gainwood.quality import intervals
+from gainwood.quality.influence import FoldScore, averaged, mean_of
+from gainwood.quality.intervals import Estimate, Statistic
+from gainwood.quality.predictions import Predictions
+from gainwood.quality.ranking import Ranking, calibration, can_rank, macro_auc, ranking_points
+from gainwood.quality.results import ClassScore, Quality, Score, ScoreName, Verdict
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
 
-# A column is suspect if it gives this share of the gain of a tree that is nearly always right:
-# one that keeps at most this share of the baseline's mistakes, or of its squared error.
-_LEAK_IMPORTANCE = 0.95
-_LEAK_MISTAKES, _LEAK_SQUARED_ERROR = 0.05, 0.02
-# Too few rows prove nothing: the baseline must make this many mistakes.
-_LEAK_EVIDENCE = 10
+# As in scikit-learn's log_loss.
+_LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+_ROUNDING_ERROR = 1e-12
+
+Losses = Callable[[Predictions], Floats]
 
 
-def score_classes(
-    actual: NDArray[np.integer],
-    predicted: NDArray[np.integer],
-    weights: Floats,
-    labels: Sequence[Label],
-    costs: Floats | None = None,
-) -> Quality:
-    """Score positions in `labels`; `costs[actual, predicted]` prices the mistakes."""
-    size, rows = len(labels), _effective_rows(weights)
-    pairs = actual.astype(np.int64) * size + predicted
-    confusion = np.bincount(pairs, weights, size * size).astype(float).reshape(size, size)
-    present, answered, right = confusion.sum(axis=1), confusion.sum(axis=0), confusion.diagonal()
-    total = present.sum()
+@dataclass(frozen=True)
+class Scorer:
+    """The predictions of each fold's model. `inflation` multiplies every score's variance."""
 
-    commonest = int(present.argmax())
-    accuracy = wilson(min(float(right.sum() / total), 1.0), rows)
-    scores = [Score("accuracy", accuracy, float(present[commonest] / total), labels[commonest])]
-    losses, baseline_losses = (actual != predicted) * 1.0, (actual != commonest) * 1.0
-    if costs is not None:
-        cheapest = int((present @ costs).argmin())
-        losses, baseline_losses = costs[actual, predicted], costs[actual, cheapest]
-        baseline = float(np.average(baseline_losses, weights=weights))
-        cost = mean_loss(losses, weights, rows, worst=float(costs.max()))
-        scores.insert(0, Score("cost", cost, baseline, labels[cheapest]))
-    return Quality(
-        rows=len(actual),
-        scores=scores,
-        aim=scores[0].name,
-        verdict=_verdict(baseline_losses - losses, weights),
-        classes=[
-            ClassScore(
-                label, float(present[i]), _share(hits, answered[i]), _share(hits, present[i])
-            )
-            for i, (label, hits) in enumerate(zip(labels, right, strict=True))
-        ],
-        confusion=confusion.tolist(),
-    )
+    folds: Sequence[Predictions]
+    inflation: float
+
+    def score(self, name: ScoreName) -> Score | None:
+        """Give one score; None if these rows cannot have it."""
+        return getattr(self, f"_{name}")()
+
+    def quality(self, aim: ScoreName) -> Quality:
+        """Give all the scores, and the verdict on `aim`."""
+        raise NotImplementedError
+
+    def _mean(self, losses: Losses) -> Statistic:
+        return averaged([mean_of(losses(f), f.outcomes) for f in self.folds], self.inflation)
+
+    def _verdict(self, savings: Losses) -> Verdict:
+        """Compare the tree with the baseline row by row, which is sharper than two intervals."""
+        mean, variance, rows, z = self._mean(savings)
+        if mean <= _ROUNDING_ERROR:
+            return "no better"
+        return "better" if rows > z**2 and mean > z * math.sqrt(variance) else "unclear"
+
+    @property
+    def _n_rows(self) -> int:
+        return sum(len(fold.answer) for fold in self.folds)
 
 
-def score_numbers(actual: Floats, predicted: Floats, weights: Floats) -> Quality:
-    """Score a regression against always answering the mean."""
-    is_constant = actual.min() == actual.max()
-    mean = float(actual[0] if is_constant else np.average(actual, weights=weights))
-    # The interval squares the squared errors, which would overflow in the target's own units.
-    unit = float(max(np.abs(actual - mean).max(), np.abs(actual - predicted).max())) or 1.0
-    losses, baseline_losses = ((actual - predicted) / unit) ** 2, ((actual - mean) / unit) ** 2
-    error = mean_loss(losses, weights, _effective_rows(weights))
-    variance = float(np.average(baseline_losses, weights=weights))
-    rmse = Estimate(*(unit * math.sqrt(end) for end in (error.value, error.low, error.high)))
-    return Quality(
-        rows=len(actual),
-        scores=[Score("rmse", rmse, unit * math.sqrt(variance), mean)],
-        aim="rmse",
-        verdict=_verdict(baseline_losses - losses, weights),
-        r2=1 - error.value / variance if variance else None,
-    )
+@dataclass(frozen=True)
+class ClassScorer(Scorer):
+    """Scores positions in `labels`; `costs[actual, predicted]` prices the mistakes."""
 
+    labels: Sequence[Label]
+    positive: int | None = None
+    costs: Floats | None = None
 
-def find_leaks(quality: Quality, importances: Mapping[str, float]) -> list[Leak]:
-    """Name the column, if any, that nearly alone makes the tree nearly perfect."""
-    if quality.classes:
-        accuracy = quality.scores[-1]
-        mistakes = (1 - accuracy.tree.value) * quality.rows
-        baseline_mistakes = (1 - accuracy.baseline) * quality.rows
-        # Two more mistakes than were counted keep a lucky small table from being accused.
-        is_too_good = baseline_mistakes >= _LEAK_EVIDENCE and (
-            mistakes < 0.5 or mistakes + 2 <= _LEAK_MISTAKES * baseline_mistakes
+    def quality(self, aim: ScoreName) -> Quality:
+        names: list[ScoreName] = ["cost", "accuracy", "auc", "average_precision", "ks", "log_loss"]
+        scores = {name: score for name in names if (score := self.score(name))}
+        aim = aim if aim in scores else "accuracy"
+        confusion, positive = self._confusion, self.positive
+        present, answered = self._present.tolist(), confusion.sum(axis=0).tolist()
+        return Quality(
+            rows=self._n_rows,
+            scores=list(scores.values()),
+            aim=aim,
+            verdict=self._verdict_on(scores[aim]),
+            classes=[
+                ClassScore(label, rows, _share(hits, answers), _share(hits, rows))
+                for label, rows, answers, hits in zip(
+                    self.labels, present, answered, confusion.diagonal().tolist(), strict=True
+                )
+            ],
+            confusion=confusion.tolist(),
+            positive=None if positive is None else self.labels[positive],
+            ranking=ranking_points(self._rankings) if self._rankings else [],
+            calibration=[] if positive is None else calibration(self.folds, positive),
         )
-    else:
-        unexplained = 1 - (quality.r2 or 0)
-        is_too_good = quality.rows >= 2 * _LEAK_EVIDENCE and unexplained <= _LEAK_SQUARED_ERROR
-    if not is_too_good:
-        return []
-    return [Leak(name, share) for name, share in importances.items() if share >= _LEAK_IMPORTANCE]
+
+    def _verdict_on(self, score: Score) -> Verdict:
+        if score.name == "auc":
+            if score.tree.value <= score.baseline + _ROUNDING_ERROR:
+                return "no better"
+            return "better" if score.tree.low > score.baseline else "unclear"
+        costs = self.costs if score.name == "cost" else 1 - np.eye(len(self.labels))
+        assert costs is not None
+        constant, unit = int((self._present @ costs).argmin()), costs.max() or 1
+        return self._verdict(
+            lambda f: (
+                (costs[f.outcomes.actual, constant] - costs[f.outcomes.actual, f.labels]) / unit
+            )
+        )
+
+    def _cost(self) -> Score | None:
+        costs = self.costs
+        if costs is None:
+            return None
+        cost = self._mean(lambda fold: costs[fold.outcomes.actual, fold.labels])
+        by_answer = self._rates @ costs
+        estimate = intervals.bounded_loss_interval(cost, float(costs.max()))
+        return Score("cost", estimate, float(by_answer.min()), self.labels[int(by_answer.argmin())])
+
+    def _accuracy(self) -> Score:
+        accuracy = self._mean(lambda fold: (fold.labels == fold.outcomes.actual) * 1.0)
+        estimate, rates = intervals.share_interval(accuracy), self._rates
+        return Score("accuracy", estimate, float(rates.max()), self.labels[int(rates.argmax())])
+
+    def _auc(self) -> Score | None:
+        if self.positive is None:
+            scores = [score for fold in self.folds if (score := macro_auc(fold))]
+        else:
+            scores = [ranking.auc() for ranking in self._rankings]
+        return Score("auc", self._ranked(scores), 0.5) if scores else None
+
+    def _average_precision(self) -> Score | None:
+        if not self._rankings:
+            return None
+        scores = [ranking.average_precision() for ranking in self._rankings]
+        rates = [ranking.positives.sum() for ranking in self._rankings]
+        rate = np.average(rates, weights=[score.outcomes.total for score in scores])
+        return Score("average_precision", self._ranked(scores), float(rate))
+
+    def _ks(self) -> Score | None:
+        if not self._rankings:
+            return None
+        widest = self._ranked([ranking.ks() for ranking in self._rankings])
+        # The widest of many gaps is partly luck, so the lower end comes from a fixed cut.
+        fixed = averaged([ranking.gap_at_mean() for ranking in self._rankings], self.inflation)
+        low = max(fixed.value - fixed.z * math.sqrt(fixed.variance), 0.0)
+        return Score("ks", Estimate(widest.value, min(low, widest.low), widest.high), 0.0)
+
+    def _log_loss(self) -> Score:
+        def surprise(probabilities: Floats) -> Floats:
+            return -np.log(probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
+
+        loss = self._mean(lambda fold: surprise(fold.values[fold.answer, fold.outcomes.actual]))
+        is_present = self._present > 0
+        worst = max(surprise(fold.values[:, is_present]).max() for fold in self.folds)
+        estimate = intervals.bounded_loss_interval(loss, float(worst))
+        return Score("log_loss", estimate, float(self._rates @ surprise(self._rates)))
+
+    def _ranked(self, scores: Sequence[FoldScore]) -> Estimate:
+        return intervals.ranking_interval(averaged(scores, self.inflation))
+
+    @cached_property
+    def _rankings(self) -> list[Ranking]:
+        label = self.positive
+        return (
+            [] if label is None else [Ranking(f, label) for f in self.folds if can_rank(f, label)]
+        )
+
+    @cached_property
+    def _confusion(self) -> Floats:
+        size = len(self.labels)
+        confusion = np.zeros(size * size)
+        for fold in self.folds:
+            pairs = fold.outcomes.actual.astype(np.int64) * size + fold.labels
+            confusion += np.bincount(pairs, fold.outcomes.weights, size * size)
+        return confusion.reshape(size, size)
+
+    @property
+    def _present(self) -> Floats:
+        return self._confusion.sum(axis=1)
+
+    @property
+    def _rates(self) -> Floats:
+        return self._present / self._present.sum()
 
 
-def _verdict(savings: Floats, weights: Floats) -> Verdict:
-    """Compare the tree with the baseline row by row, which is sharper than two intervals."""
-    if np.average(savings, weights=weights) <= 1e-12:
-        return "no better"
-    return (
-        "better" if is_clearly_positive(savings, weights, _effective_rows(weights)) else "unclear"
-    )
+@dataclass(frozen=True)
+class NumberScorer(Scorer):
+    """Scores a regression against always answering the mean, or the median."""
 
+    def quality(self, aim: ScoreName) -> Quality:
+        rmse = self._rmse()
+        return Quality(
+            rows=self._n_rows,
+            scores=[rmse, self._mae()],
+            aim=aim,
+            verdict=self._verdict(
+                lambda fold: self._errors(fold, self._centre) ** 2 - self._errors(fold) ** 2
+            ),
+            r2=1 - (rmse.tree.value / rmse.baseline) ** 2 if rmse.baseline else None,
+        )
 
-def _effective_rows(weights: Floats) -> float:
-    """Give Kish's effective sample size: a heavy row is still one observation."""
-    relative = weights / weights.max()
-    return float(relative.sum() ** 2 / (relative**2).sum())
+    def _rmse(self) -> Score:
+        square = intervals.loss_interval(self._mean(lambda fold: self._errors(fold) ** 2))
+        ends = (self._unit * math.sqrt(end) for end in (square.value, square.low, square.high))
+        variance = self._mean(lambda fold: self._errors(fold, self._centre) ** 2).value
+        return Score("rmse", Estimate(*ends), self._unit * math.sqrt(variance), self._centre)
+
+    def _mae(self) -> Score:
+        actual, weights = self._outcomes
+        order = actual.argsort()
+        reached = weights[order].cumsum()
+        median = float(actual[order[reached.searchsorted(reached[-1] / 2)]])
+        error = intervals.loss_interval(self._mean(self._errors))
+        ends = (self._unit * end for end in (error.value, error.low, error.high))
+        baseline = self._mean(lambda fold: self._errors(fold, median)).value
+        return Score("mae", Estimate(*ends), self._unit * baseline, median)
+
+    def _errors(self, fold: Predictions, answer: float | None = None) -> Floats:
+        answers = fold.numbers if answer is None else answer
+        return np.abs(fold.outcomes.actual - answers) / self._unit
+
+    @cached_property
+    def _outcomes(self) -> tuple[Floats, Floats]:
+        actual = np.concatenate([fold.outcomes.actual for fold in self.folds])
+        return actual, np.concatenate([fold.outcomes.weights for fold in self.folds])
+
+    @cached_property
+    def _centre(self) -> float:
+        actual, weights = self._outcomes
+        is_constant = actual.min() == actual.max()
+        return float(actual[0] if is_constant else actual @ (weights / weights.sum()))
+
+    @cached_property
+    def _unit(self) -> float:
+        """A variance squares the squared errors, which would overflow in the target's own units."""
+        widest = max(np.abs(fold.outcomes.actual - fold.numbers).max() for fold in self.folds)
+        return float(max(widest, np.abs(self._outcomes[0] - self._centre).max())) or 1.0
 
 
 def _share(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
+    return part / whole if whole else None

@@ -1,64 +1,212 @@
-"""A `Quality` in plain sentences."""
+"""A `Quality`, and what has shifted, in plain sentences."""
 
-from gainwood.quality.results import Quality, Score
-from gainwood.words.values import show_estimate, show_rows, show_share, show_value
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gainwood.quality.intervals import Estimate
+from gainwood.quality.results import Leak, Quality, Score, ScoreName, Segments
+from gainwood.words.catalogue import say, with_and, with_commas
+from gainwood.words.languages import localised
+from gainwood.words.values import (
+    show_count,
+    show_estimate,
+    show_number,
+    show_rate,
+    show_share,
+    show_value,
+)
+
+_TOP_SHARE = 0.2
+_MOST_NODES_NAMED = 12
 
 
-def summary(quality: Quality) -> list[str]:
-    """Give each score with its interval and its baseline, a sentence each."""
-    sentences = [_score_sentence(score) for score in quality.scores]
-    if quality.r2 is not None:
-        sentences.append(f"R² {quality.r2:.3f}.")
-    return sentences
+def score_name(name: ScoreName, lang: str = "en") -> str:
+    """Give a score's name for a heading."""
+    return _say(lang, f"score.{name}")
 
 
-def method(quality: Quality) -> str:
-    """Say which rows the scores come from."""
-    rows = show_rows(quality.rows)
-    if quality.method == "cross-validation":
-        return f"{quality.folds}-fold cross-validation on {rows}"
-    if quality.method == "hold-out":
-        return f"{rows} held out from a tree fitted on {quality.training_rows:,} others"
-    return rows
+def show_score(name: ScoreName, value: float, lang: str = "en") -> str:
+    """Write a value of a score to the precision that it deserves."""
+    if name == "accuracy":
+        return show_rate(value, lang)
+    if name in ("cost", "rmse", "mae"):
+        return show_estimate(value, lang=lang)
+    return localised(f"{value:.3f}", lang)
 
 
-def cautions(quality: Quality) -> list[str]:
-    """Give the reasons, if any, not to trust the tree."""
-    sentences = []
-    if quality.verdict == "no better":
-        sentences.append(f"The tree does not beat {_baseline(quality.scores[0])}.")
-    elif quality.verdict == "unclear":
-        sentences.append(
-            f"The tree does not clearly beat {_baseline(quality.scores[0])}: its lead could be "
-            "chance."
+def figure(score: Score, value: float, lang: str = "en") -> str:
+    """Do as `show_score` does, given the score itself."""
+    return show_score(score.name, value, lang)
+
+
+def show_interval(name: ScoreName, estimate: Estimate, lang: str = "en") -> str:
+    """Write the ends of a score's interval."""
+    low, high = (show_score(name, end, lang) for end in (estimate.low, estimate.high))
+    return _say(lang, "interval", low=low, high=high)
+
+
+def baseline(score: Score, lang: str = "en") -> str:
+    """Say what a score's baseline does, in a phrase that can stand by itself."""
+    answer: Any = score.baseline_answer
+    if score.name in ("rmse", "mae"):
+        number = show_estimate(answer, score.baseline, lang)
+        return _say(lang, f"baseline.{score.name}", number=number)
+    if answer is not None:
+        return _say(lang, "baseline.label", label=show_value(answer))
+    return _say(lang, "baseline.rates" if score.name == "log_loss" else "baseline.chance")
+
+
+def summary(quality: Quality, lang: str = "en") -> list[str]:
+    """Give each score with its interval and its baseline, the deciding one first."""
+    sentences = [
+        _say(
+            lang,
+            "summary",
+            name=score_name(score.name, lang),
+            value=figure(score, score.tree.value, lang),
+            interval=show_interval(score.name, score.tree, lang),
+            baseline=figure(score, score.baseline, lang),
+            how=baseline(score, lang),
         )
-    sentences.extend(
-        f"The column “{show_value(leak.column)}” looks like a leak of the target: nearly "
-        "alone, it makes the tree nearly perfect. If it is not known before the outcome, leave it "
-        "out."
-        for leak in quality.leaks
-    )
+        for score in sorted(quality.scores, key=lambda score: score.name != quality.aim)
+    ]
+    if quality.r2 is not None:
+        sentences.append(_say(lang, "r2", value=localised(f"{quality.r2:.3f}", lang)))
     return sentences
 
 
-def figure(score: Score, value: float) -> str:
-    """Write one of a score's values to the precision that it deserves."""
-    return show_share(value) if score.name == "accuracy" else show_estimate(value)
+def findings(quality: Quality, lang: str = "en") -> list[str]:
+    """Say, of a tree that beats its baseline, that it does and what that is worth."""
+    if quality.verdict != "better":
+        return []
+    sentences = [_verdict(quality, lang)]
+    if quality.ranking and quality.aim == "auc":
+        shares = [point.share for point in quality.ranking]
+        found = [point.true_positive_rate for point in quality.ranking]
+        top = show_share(_TOP_SHARE, lang)
+        capture = show_share(round(float(np.interp(_TOP_SHARE, shares, found)), 2), lang)
+        label = show_value(quality.positive)
+        sentences.append(_say(lang, "top", share=top, capture=capture, label=label))
+    if quality.r2 is not None:
+        r2 = localised(f"{quality.r2:.3f}", lang)
+        share = show_share(round(quality.r2, 2) if quality.r2 < 0.99 else quality.r2, lang)
+        sentences.append(_say(lang, "explained", share=share, value=r2))
+    return sentences
 
 
-def _baseline(score: Score) -> str:
-    if score.name == "rmse":
-        mean = show_estimate(float(score.baseline_answer or 0), score.baseline)
-        return f"always answering the mean ({mean})"
-    return f"always answering “{show_value(score.baseline_answer)}”"
-
-
-def _score_sentence(score: Score) -> str:
-    name = {"accuracy": "Accuracy", "cost": "Cost per row", "rmse": "RMSE"}[score.name]
-    value, low, high = (
-        figure(score, v) for v in (score.tree.value, score.tree.low, score.tree.high)
+def method(quality: Quality, lang: str = "en") -> str:
+    """Say which rows the scores come from."""
+    key = {"cross-validation": "folds", "hold-out": "hold_out", "later rows": "later"}
+    return _say(
+        lang,
+        f"method.{key.get(quality.method, 'given')}",
+        rows=say(lang, "common.rows", count=quality.rows),
+        folds=quality.folds,
+        others=show_count(quality.training_rows or 0, lang),
+        time=show_value(quality.division.time),
+        first=quality.division.scored_from,
     )
+
+
+def kept_together(quality: Quality, lang: str = "en") -> list[str]:
+    """Say which rows were taken for one observation."""
+    division, sentences = quality.division, []
+    where = "given" if quality.method == "given rows" else "folds"
+    if division.copies:
+        sentences.append(_say(lang, f"copies.{where}", count=division.copies))
+    if division.group is not None:
+        column = show_value(division.group)
+        if division.group_is_detected:
+            sentences.append(_say(lang, "groups.detected", column=column))
+        sentences.append(_say(lang, f"groups.{where}", column=column, count=division.groups))
+    return sentences
+
+
+def recurrence(quality: Quality, lang: str = "en") -> list[str]:
+    """Say in how many folds each of the strongest splits came up, if that is known."""
+    parts = [
+        _say(
+            lang,
+            "splits.column" if split.threshold is None else "splits.threshold",
+            column=show_value(split.column),
+            threshold=show_number(split.threshold, lang)
+            if isinstance(split.threshold, int | float)
+            else split.threshold,
+            folds=split.folds,
+        )
+        for split in quality.splits
+    ]
     return (
-        f"{name} {value} (95% interval {low} to {high}), against "
-        f"{figure(score, score.baseline)} for {_baseline(score)}."
+        [_say(lang, "splits.all", splits=with_commas(parts, lang), total=quality.folds)]
+        if parts
+        else []
     )
+
+
+def cautions(quality: Quality, lang: str = "en") -> list[str]:
+    """Give the reasons, if any, not to trust the tree or its scores."""
+    sentences = [] if quality.verdict == "better" else [_verdict(quality, lang)]
+    if quality.division.seen_rows:
+        sentences.append(_say(lang, "seen_rows", count=quality.division.seen_rows))
+    return sentences + [_leak(leak, lang) for leak in quality.leaks]
+
+
+def stability(segments: Segments, lang: str = "en") -> list[str]:
+    """Give the population stability index and what it means, if other rows were compared."""
+    if segments.shift is None:
+        return []
+    psi = localised(f"{segments.shift.psi:.3f}", lang)
+    return [_say(lang, f"shift.{segments.shift.level}", psi=psi)]
+
+
+def shifts(segments: Segments, lang: str = "en") -> list[str]:
+    """Name the tested columns, and the segments by their nodes, that have shifted."""
+    return list(_shifts(segments, lang))
+
+
+def _shifts(segments: Segments, lang: str) -> Iterator[str]:
+    for shift in segments.shift.columns if segments.shift else []:
+        yield _say(
+            lang,
+            "shift.column" if shift.node else "shift.root_column",
+            column=show_value(shift.column),
+            condition=shift.condition,
+            before=show_share(shift.training_share, lang),
+            after=show_share(shift.new_share, lang),
+        )
+    rate = "means" if segments[0].label is None else "rates"
+    for key, nodes in (
+        ("shares", [segment.node for segment in segments if segment.share_has_shifted]),
+        (rate, [segment.node for segment in segments if segment.rate_has_shifted]),
+    ):
+        names = list(map(str, nodes[:_MOST_NODES_NAMED]))
+        if len(nodes) > len(names):
+            names.append(_say(lang, "shift.more", count=len(nodes) - len(names)))
+        if nodes:
+            where = _say(lang, "shift.node" + "s" * (len(nodes) > 1), nodes=with_and(names, lang))
+            yield _say(lang, f"shift.{key}", where=where)
+
+
+def _verdict(quality: Quality, lang: str) -> str:
+    score = quality.score()
+    kind = "ranking" if score.name == "auc" else "answers"
+    key = f"verdict.{kind}.{quality.verdict.replace(' ', '_')}"
+    return _say(lang, key, baseline=baseline(score, lang))
+
+
+def _leak(leak: Leak, lang: str) -> str:
+    sign = _say(
+        lang,
+        f"leak.{leak.sign}",
+        value=show_value(leak.value),
+        label=show_value(leak.label),
+        share=show_share(leak.share or 0, lang),
+        others=show_share(leak.share_of_others or 0, lang),
+    )
+    return _say(lang, "leak.warning", column=show_value(leak.column), sign=sign)
+
+
+def _say(lang: str, key: str, /, **fields: Any) -> str:
+    return say(lang, f"quality.{key}", **fields)

@@ -13,6 +13,7 @@ from gainwood.settings import Label, Task
 from gainwood.table.conform import conform
 from gainwood.table.containers import Container, find_columns, first_few, open_table, training_names
 from gainwood.table.encoded import Encoded, Training
+from gainwood.table.groups import with_repeated_identifiers
 from gainwood.table.infer import check_calendar, infer_column
 from gainwood.table.matrix import read_matrix
 from gainwood.table.raw import Raw
@@ -32,11 +33,15 @@ def encode_training(
     categorical: Iterable[str | int] = (),
     task: Task = "classification",
     n_threads: int | None = None,
+    is_whole: bool = True,
 ) -> Training:
-    """Infer a table's schema and encode it. Neither depends on row order or on the container."""
+    """Infer a table's schema and encode it. Neither depends on row order or on the container.
+
+    Repeated identifiers are marked only if the table `is_whole`, and not one of its partitions.
+    """
     table = open_table(X)
     names = training_names(table)
-    marked = _marked_positions(categorical, names)
+    marked = marked_positions(categorical, names)
     weights, kept = _positive_weights(sample_weight, table.n_rows)
     target_name, classes, target = _encode_target(y, table.n_rows, kept, task)
     threads, everything = _threads(table, n_threads), range(len(names))
@@ -49,7 +54,10 @@ def encode_training(
     schema = Schema(
         columns, table.names is not None, target_name, classes, weighted=weights is not None
     )
-    return Training(schema, Encoded(len(target), cells), target, weights)
+    training = Training(schema, Encoded(len(target), cells), target, weights)
+    if is_whole:
+        schema = with_repeated_identifiers(schema, len(target), lambda f, _: f(training), marked)
+    return Training(schema, training.table, target, weights)
 
 
 def encode_for(
@@ -160,7 +168,7 @@ def _encode_target(
     return name, *encode_classes(raw, name, kept)
 
 
-def _marked_positions(categorical: Iterable[str | int], names: Sequence[str]) -> set[int]:
+def marked_positions(categorical: Iterable[str | int], names: Sequence[str]) -> set[int]:
     positions = {name: at for at, name in enumerate(names)} if categorical else {}
     marked = set()
     for column in categorical:

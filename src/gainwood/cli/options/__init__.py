@@ -16,6 +16,7 @@ from gainwood.cli.options.single import (
     Output,
     Scheduler,
 )
+from gainwood.cli.options.validation import Group, Validation
 
 __all__ = [
     "Answers",
@@ -23,6 +24,7 @@ __all__ = [
     "Base",
     "Data",
     "Depth",
+    "Group",
     "Lang",
     "LargeData",
     "Learning",
@@ -32,5 +34,6 @@ __all__ = [
     "Problem",
     "Reading",
     "Scheduler",
+    "Validation",
     "with_groups_expanded",
 ]

@@ -1,0 +1,125 @@
+"""A tree's leaves in the order of their rates, on its training rows and on others."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from gainwood.errors import InputError
+from gainwood.quality.evaluation import read_rows, units_of
+from gainwood.quality.intervals import Estimate, student, wilson
+from gainwood.quality.node_statistics import NodeStatistics, rated_labels
+from gainwood.quality.results import Segment, SegmentFigures, Segments
+from gainwood.quality.shift import find_shift, shifted_rates, shifted_shares
+from gainwood.runtime.memory import Ints
+from gainwood.runtime.threads import thread_count
+from gainwood.tree.tree import Tree
+from gainwood.words.conditions import describe_all
+from gainwood.words.languages import Language, check_language
+from gainwood.words.paths import Paths
+
+
+def segments(
+    tree: Tree,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+    *,
+    groups: Any = None,
+    lang: Language = "en",
+    n_jobs: int | None = None,
+) -> Segments:
+    """List a tree's leaves by rate; given other rows, with their figures and what has shifted.
+
+    Without `y`, the other rows have shares but no rates.
+    """
+    check_language(lang)
+    if X is None and not (y is None and weights is None and groups is None):
+        raise InputError("Give the table X too, or no rows at all for the training figures.")
+    old = NodeStatistics.of_training(tree)
+    if X is None:
+        return _listed(tree, old, _order(tree, old, tree.nodes.is_leaf), lang)
+    units = None if y is None else units_of(tree, X, y, weights, groups)[0]
+    rows = read_rows(tree.schema, tree.tested_columns, X, y, weights, units)
+    new = NodeStatistics.of_rows(tree, rows, thread_count(n_jobs))
+    order = _order(tree, old, tree.nodes.is_leaf | (new.weight > 0))
+    listed, has_rates = _listed(tree, old, order, lang), y is not None
+    shares, rates = shifted_shares(old, new), shifted_rates(tree, old, new) & has_rates
+    return replace(
+        listed,
+        segments=[
+            replace(
+                segment,
+                new=figures,
+                share_has_shifted=bool(shares[segment.node]),
+                rate_has_shifted=bool(rates[segment.node]),
+            )
+            for segment, figures in zip(listed, _figures(tree, new, order, has_rates), strict=True)
+        ],
+        new_rate=_overall(tree, new) if has_rates else None,
+        shift=find_shift(tree, old, new, lang),
+    )
+
+
+def _order(tree: Tree, training: NodeStatistics, is_listed: np.ndarray) -> Ints:
+    """By class if there are several, then from the highest rate down, then the largest first."""
+    nodes = np.flatnonzero(is_listed)
+    keys = -tree.nodes.weight[nodes], -training.rate[nodes], rated_labels(tree)[nodes]
+    return nodes[np.lexsort(keys)]
+
+
+def _listed(tree: Tree, training: NodeStatistics, order: Ints, lang: Language) -> Segments:
+    paths, classes, labels = Paths(tree), tree.schema.classes, rated_labels(tree)
+    listed = []
+    for node, figures in zip(order.tolist(), _figures(tree, training, order), strict=True):
+        conditions: dict[int, Any] = dict(paths[node])
+        if tree.nodes.n_children[node] and (left_over := paths.left_over(node)):
+            conditions[int(tree.nodes.column[node])] = left_over
+        phrases = describe_all(conditions.values(), lang=lang)
+        label = classes[labels[node]] if classes else None
+        listed.append(Segment(node, phrases, tree.answer(node), label, figures))
+    return Segments(
+        target=tree.schema.target,
+        positive=None if tree.positive is None else classes[tree.positive],
+        training_rate=_overall(tree, training),
+        segments=listed,
+        lang=lang,
+    )
+
+
+def _overall(tree: Tree, counted: NodeStatistics) -> float | None:
+    return float(counted.overall[0]) if tree.is_regression or tree.positive is not None else None
+
+
+def _figures(
+    tree: Tree, counted: NodeStatistics, order: Ints, has_rates: bool = True
+) -> Iterator[SegmentFigures]:
+    labels = rated_labels(tree)
+    # A part of a sum, or a multiple of a mean, says nothing where amounts cancel out.
+    has_lift = has_rates and bool((counted.rate[counted.weight > 0] >= 0).all())
+    label, reached, captured = -1, 0.0, 0.0
+    for node in order.tolist():
+        if labels[node] != label:
+            label, reached, captured = labels[node], 0.0, 0.0
+        weight, share = float(counted.weight[node]), float(counted.share[node])
+        overall = float(counted.overall[node]) if has_lift else 0.0
+        lift = float(counted.rate[node]) / overall if overall else 0.0
+        reached, captured = min(reached + share, 1.0), min(captured + share * lift, 1.0)
+        yield SegmentFigures(
+            rows=weight,
+            share=share,
+            rate=_rate(tree, counted, node) if weight and has_rates else None,
+            lift=lift if weight and overall else None,
+            cumulative_share=reached,
+            capture=captured if overall else None,
+        )
+
+
+def _rate(tree: Tree, counted: NodeStatistics, node: int) -> Estimate:
+    rate, rows = float(counted.rate[node]), float(counted.observations[node])
+    if not tree.is_regression:
+        return wilson(rate, rows)
+    reach = student(rows - 1) * math.sqrt(counted.steadied_variance[node] / max(rows, 1))
+    return Estimate(rate, rate - reach, rate + reach)
