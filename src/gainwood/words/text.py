@@ -9,6 +9,7 @@ from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say
 from gainwood.words.conditions import describe
 from gainwood.words.extent import count_down_to, leaves_below
+from gainwood.words.layout import aligned
 from gainwood.words.nodes import (
     leads_with_rate,
     positive_rate,
@@ -25,7 +26,6 @@ from gainwood.words.paths import Paths
 from gainwood.words.values import (
     LINE_WIDTH,
     display_width,
-    flush_right,
     show_count,
     show_rate,
     show_value,
@@ -105,17 +105,14 @@ def outline(
 def _rate_table(tree: Tree, n_shown: int, lang: str) -> tuple[list[str], dict[int, str]]:
     """The lines above the outline, and each node's figures in columns to its left."""
     nodes, shown = tree.nodes, range(n_shown)
-    parts = flush_right(
-        [show_count(float(nodes.counts[node, tree.positive]), lang) for node in shown]
-    )
-    wholes = flush_right([show_count(nodes.weight[node], lang) for node in shown])
-    columns = {
-        "rate": [show_rate(positive_rate(tree, node), lang) for node in shown],
-        "share": [show_rate(share_of_rows(tree, node), lang) for node in shown],
-        "count": [f"{part} / {whole}" for part, whole in zip(parts, wholes, strict=True)],
-    }
-    aligned = [flush_right([say(lang, f"tree.column.{key}"), *columns[key]]) for key in columns]
-    header, *margins = map("  ".join, zip(*aligned, strict=True))
+    wholes = [show_count(nodes.weight[node], lang) for node in shown]
+    widest = max(map(len, wholes))
+    rows = [[say(lang, f"tree.column.{key}") for key in ("rate", "share", "count")]]
+    for node in shown:
+        rates = positive_rate(tree, node), share_of_rows(tree, node)
+        part = show_count(float(nodes.counts[node, tree.positive]), lang)
+        rows.append([*(show_rate(x, lang) for x in rates), f"{part} / {wholes[node]:>{widest}}"])
+    header, *margins = aligned(rows, left=())
     title = say(lang, "tree.title", event=show_event(tree), rows=show_node_rows(tree, 0, lang))
     return [title, header], {node: margins[node] + "  " for node in shown}
 

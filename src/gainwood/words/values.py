@@ -4,7 +4,6 @@ import datetime as dt
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -109,9 +108,3 @@ def display_width(text: str) -> int:
         0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
         for letter in text
     )
-
-
-def flush_right(cells: Sequence[str]) -> list[str]:
-    """A column's cells, padded on the left to one width."""
-    width = max(map(display_width, cells))
-    return [" " * (width - display_width(cell)) + cell for cell in cells]
