@@ -1,9 +1,8 @@
-"""C4.5's pruning for nodes whose rows do not fit in one task.
+"""The rows that C4.5's pruning asks for, at nodes whose rows do not fit in one task.
 
-Such a node adds up flows over the pieces; the subtrees below it are pruned in memory as usual.
+Such a node adds up counts over the pieces; the subtrees below it are pruned in memory as usual.
 """
 
-from collections.abc import Generator, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,171 +13,142 @@ from gainwood.cluster.handover import hand_over
 from gainwood.cluster.passes import Spread
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.table import encoded
-from gainwood.engine.state import ROW_MASK
-from gainwood.learn.c45 import draft as d
-from gainwood.learn.c45.estimates import CUT_OFF, RAISE, expected_errors, outweighs, verdict
+from gainwood.engine.subtree import NOTHING
+from gainwood.learn.c45.error_based import Pruning, pruning_loop, push
+from gainwood.learn.c45.estimates import expected_errors, outweighs
+from gainwood.learn.c45.linked_tree import (
+    MISSING_KEY,
+    UNLISTED,
+    BranchCounts,
+    link,
+    put_back,
+    subtree,
+    unlink,
+)
 from gainwood.learn.c45.pruning import Pruner, as_one_leaf, weighted_entries
-from gainwood.runtime.memory import MISSING, Cells, Floats, Ints
+from gainwood.runtime.memory import Floats, Ints
+from gainwood.runtime.records import Records
 from gainwood.table.schema import Schema
-from gainwood.tree.tree import Nodes, Test
-
-Rows = tuple[Spread, int]
-"""Holdings, and the node under which they list the rows that are meant."""
-Settling = Generator["Settling", float, float]
+from gainwood.tree.tree import Nodes
 
 
 def prune(nodes: Nodes, pruner: Pruner, dataset: PartitionedDataset) -> Nodes:
     """Prune a tree that has more than a root and was grown from all of a dataset."""
-    top = _Top(d.draft_of(nodes), pruner, dataset)
-    rows = passes.keep(partial(_weighted, dataset.scales.stride), dataset.entries()), 0
-    # Generators on a list stand in for recursion, which a deep tree would overrun.
-    waiting, errors = [top.settle(0, rows)], None
-    while waiting:
-        try:
-            waiting.append(waiting[-1].send(errors))  # type: ignore[arg-type]
-            errors = None
-        except StopIteration as stop:
-            waiting.pop()
-            errors = stop.value
-    if top.records[0, d.N_CHILDREN] == 0:
+    rows, pruning = (
+        _Partitions(pruner, dataset),
+        Pruning.of(link(nodes), pruner.n_classes, pruner.pessimism),
+    )
+    pruning_loop(_enter, _errors_if_raised)(pruning, rows)
+    if pruning.linked[0].n_children == 0:
         return as_one_leaf(nodes)
-    _, records = d.subtree(top.records, 0)
-    return d.finished(records, top.flows(records, rows), pruner.pessimism.unit)
+    _, linked = subtree(pruning.linked, 0)
+    return unlink(linked, rows.count(linked, 0, 0), pruner.pessimism.unit)
 
 
-class _Top:
-    def __init__(self, records: Ints, pruner: Pruner, dataset: PartitionedDataset) -> None:
-        self.records, self.pruner = records, pruner
+class _Partitions:
+    def __init__(self, pruner: Pruner, dataset: PartitionedDataset) -> None:
+        self.pruner, self.most_rows = pruner, dataset.table.rows_in_memory
         self.pieces, self.schema = dataset.table.pieces, dataset.table.schema
-        self.most_rows = dataset.table.rows_in_memory
+        weighted = partial(_weighted, dataset.scales.stride)
+        self.holdings: list[Spread] = [passes.keep(weighted, dataset.entries())]
+        """For each frame of the stack, what lists its node's entries."""
 
-    def settle(self, node: int, rows: Rows) -> Settling:
-        """Prune a subtree, yielding the same work for large children; the errors expected of it."""
-        records, pessimism = self.records, self.pruner.pessimism
+    def count(self, linked: Records, at: int, node: int) -> BranchCounts:
+        """Send a frame's rows through a tree. Each pass settles the shares of one more level."""
+        shares = np.zeros(len(linked))
         while True:
-            ids, stump = d.subtree(records, node, most_levels=2)
-            flows = self.flows(stump, rows)
-            branches, shares = d.share_out(flows)
-            children = np.append(ids, d.STRAY)[branches[:, d.TO_NODE]]
-            is_inner = (children != d.STRAY) & (records[children, d.N_CHILDREN] > 0)
-            errors = self._errors(branches[~is_inner])
-            inner = dict(zip(children[is_inner].tolist(), shares[is_inner].tolist(), strict=True))
-            errors += yield from self._settle_children(node, rows, inner)
-            as_leaf = as_raised = expected_errors(flows[:, d.WEIGHTS :].sum(axis=0), pessimism)
-            largest = int(children[_largest(flows[flows[:, d.BY_KEY] != d.GAP], pessimism.unit)])
-            if largest != d.STRAY and records[largest, d.N_CHILDREN]:
-                as_raised = self._errors_below(largest, rows)
-            choice = verdict(as_leaf, errors, as_raised)
-            if choice == CUT_OFF:
-                d.make_leaf(records[node])
-                return as_leaf
-            if choice != RAISE:
-                return errors
-            d.raise_branch(records[node], records[largest])
-
-    def flows(self, records: Ints, rows: Rows) -> Ints:
-        """Pour rows through a draft. With gaps, each pass settles the shares of one more level."""
-        shares = np.zeros(len(records))
-        while True:
-            pour = partial(_flows, self.pruner, self.schema, records, shares, rows[1])
-            flows = passes.combine(pour, _merge_flows, self.pieces, rows[0])
-            branches, found = d.share_out(flows)
-            children = branches[:, d.TO_NODE]
-            matters = np.isin(branches[:, d.FROM_NODE], flows[flows[:, d.BY_KEY] == d.GAP, 0])
-            matters &= (children != d.STRAY) & (records[children, d.N_CHILDREN] > 0)
-            if np.array_equal(shares[children[matters]], found[matters]):
-                return flows
+            count = partial(_count, self.pruner, self.schema, linked, shares, node)
+            counts = passes.combine(count, BranchCounts.merged, self.pieces, self.holdings[at])
+            branches, found = counts.shared_out()
+            matters = np.isin(branches.node, counts.node[counts.key == MISSING_KEY])
+            matters &= branches.leads_on(linked)
+            if np.array_equal(shares[branches.child[matters]], found[matters]):
+                return counts
             shares = shares.copy()
-            shares[children[matters]] = found[matters]
+            shares[branches.child[matters]] = found[matters]
 
-    def _settle_children(self, node: int, rows: Rows, shares: dict[int, float]) -> Settling:
-        if not shares:
-            return 0.0
-        records, errors = self.records, 0.0
-        branches = {child: (int(records[child, d.KEY]), share) for child, share in shares.items()}
-        divide = partial(_divide, self.schema, records[node].copy(), branches, rows[1])
-        holdings = passes.keep(divide, self.pieces, rows[0])
-        sizes = dict(zip(shares, passes.add_up(passes.facts_of, holdings), strict=True))
-        small = {c: d.subtree(records, c) for c, size in sizes.items() if size <= self.most_rows}
-        jobs = {
-            child: (sizes[child], partial(_prune, self.pruner, self.schema, draft))
-            for child, (_, draft) in small.items()
-        }
-        for child, (draft, more) in hand_over(self.pieces, holdings, 2, jobs, self.most_rows):
-            d.put_back(records, small[child][0], draft)
-            errors += more
-        for child in sizes.keys() - small.keys():
-            errors += yield self.settle(child, (holdings, child))
-        return errors
-
-    def _errors_below(self, node: int, rows: Rows) -> float:
-        _, draft = d.subtree(self.records, node)
-        branches, _ = d.share_out(self.flows(draft, rows))
-        children = branches[:, d.TO_NODE]
-        return self._errors(branches[(children == d.STRAY) | (draft[children, d.N_CHILDREN] == 0)])
-
-    def _errors(self, leaves: Ints) -> float:
-        pessimism = self.pruner.pessimism
-        return sum(
-            expected_errors(weights, pessimism) for weights in leaves[:, d.WEIGHTS :].tolist()
-        )
+    def errors_of_leaves(self, branches: BranchCounts, linked: Records) -> float:
+        leaves = branches.weights[~branches.leads_on(linked)].tolist()
+        return sum(expected_errors(weights, self.pruner.pessimism) for weights in leaves)
 
 
-def _largest(branches: Ints, unit: float) -> int:
-    largest, weights = 0, branches[:, d.WEIGHTS :].sum(axis=1).tolist()
-    for at, weight in enumerate(weights):
-        largest = at if outweighs(weight, at, weights[largest], largest, unit) else largest
-    return largest
+def _enter(pruning: Pruning, rows: _Partitions, at: int) -> tuple[int, float]:
+    linked, node, unit = pruning.linked, int(pruning.stack[at].node), pruning.pessimism.unit
+    ids, stump = subtree(linked, node, most_levels=2)
+    counts = rows.count(stump, at, node)
+    counts = counts._replace(child=np.append(ids, UNLISTED)[counts.child])
+    branches, shares = counts.shared_out()
+    largest, sizes = 0, counts.weights[counts.key != MISSING_KEY].sum(axis=1).tolist()
+    for branch, size in enumerate(sizes):
+        largest = branch if outweighs(size, branch, sizes[largest], largest, unit) else largest
+    pruning.counts[node] = counts.weights.sum(axis=0)
+    pruning.notes[node].largest = branches.child[largest]
+    errors, inner = (
+        rows.errors_of_leaves(branches, linked),
+        np.flatnonzero(branches.leads_on(linked)),
+    )
+    del rows.holdings[at + 1 :]
+    if not len(inner):
+        return at + 1, errors
+    children = {int(branches.child[x]): (int(branches.key[x]), float(shares[x])) for x in inner}
+    divide = partial(_divide, rows.pruner, rows.schema, stump, children, node)
+    holdings = passes.keep(divide, rows.pieces, rows.holdings[at])
+    jobs, ids_of = {}, {}
+    for child, size in zip(children, passes.add_up(passes.facts_of, holdings), strict=True):
+        if size <= rows.most_rows:
+            ids_of[child], below = subtree(linked, child)
+            jobs[child] = size, partial(_prune, rows.pruner, rows.schema, below)
+        else:
+            push(pruning.stack, len(rows.holdings), child, node, 0, 0, 0)
+            rows.holdings.append(holdings)
+    for child, (pruned, more) in hand_over(rows.pieces, holdings, 2, jobs, rows.most_rows):
+        put_back(linked, ids_of[child], pruned)
+        errors += more
+    return len(rows.holdings), errors
+
+
+def _errors_if_raised(pruning: Pruning, rows: _Partitions, at: int) -> float:
+    node = int(pruning.stack[at].node)
+    _, below = subtree(pruning.linked, pruning.notes[node].largest)
+    return rows.errors_of_leaves(rows.count(below, at, node).shared_out()[0], below)
 
 
 def _weighted(stride: int, holding: Stored) -> Stored:
     return Stored({0: weighted_entries(holding.open()[0], stride)})
 
 
-def _flows(
+def _count(
     pruner: Pruner,
     schema: Schema,
-    records: Ints,
+    linked: Records,
     shares: Floats,
     node: int,
     piece: Stored,
     holding: Stored,
-) -> Ints:
-    return pruner.flows(records, encoded(piece.open(), schema), holding.open()[node], shares)
-
-
-def _merge_flows(flows: Sequence[Ints]) -> Ints:
-    return d.merge_flows(np.concatenate(flows))
+) -> BranchCounts:
+    return pruner.count(linked, encoded(piece.open(), schema), holding.open()[node], shares)
 
 
 def _divide(
+    pruner: Pruner,
     schema: Schema,
-    record: Ints,
-    branches: dict[int, tuple[int, float]],
+    stump: Records,
+    children: dict[int, tuple[int, float]],
     node: int,
     piece: Stored,
     holding: Stored,
 ) -> Stored:
-    """The entries of each child, given its key and its share of the gaps; and their numbers."""
-    entries = holding.open()[node].reshape(-1, 2)
-    cells = encoded(piece.open(), schema).columns[record[d.COLUMN]]
-    assert cells is not None
-    keys = Cells(cells.values[entries[:, 0] & ROW_MASK], cells.recode).keys()
-    if record[d.TEST] == Test.THRESHOLD:
-        keys = np.where(keys == MISSING, MISSING, keys > record[d.CUT])
-    keys = np.maximum(keys, d.GAP)
-    order = np.argsort(keys.astype(np.min_scalar_type(-keys.max(initial=0) - 1)), kind="stable")
-    keys, entries = keys[order], entries[order]
+    """The entries of each child, given its key and its share of missing values; and how many."""
+    by_key = pruner.divide(stump, encoded(piece.open(), schema), holding.open()[node])
     held: Arrays = {}
-    for child, (key, share) in branches.items():
-        start, end, n_gaps = np.searchsorted(keys, [key, key + 1, 0])
-        gaps = entries[:n_gaps].copy()
-        gaps[:, 1] = gaps[:, 1] * share + 0.5
-        held[child] = np.concatenate([entries[start:end], gaps[gaps[:, 1] > 0]]).reshape(-1)
+    for child, (key, share) in children.items():
+        shared = by_key.get(MISSING_KEY, NOTHING).reshape(-1, 2).copy()
+        shared[:, 1] = shared[:, 1] * share + 0.5
+        held[child] = np.append(by_key.get(key, NOTHING), shared[shared[:, 1] > 0])
     return Stored(held, np.array([len(own) // 2 for own in held.values()]))
 
 
 def _prune(
-    pruner: Pruner, schema: Schema, records: Ints, arrays: Arrays, entries: Ints
-) -> tuple[Ints, float]:
-    return pruner.prune(records, encoded(arrays, schema), entries)
+    pruner: Pruner, schema: Schema, linked: Records, arrays: Arrays, entries: Ints
+) -> tuple[Records, float]:
+    return pruner.prune(linked, encoded(arrays, schema), entries)

@@ -20,7 +20,7 @@ class Pessimism(NamedTuple):
     deviations: float
     """The normal quantile that leaves `confidence` above it."""
     unit: float
-    """The ticks that count as one row."""
+    """The fixed-point weight that counts as one row."""
 
     @classmethod
     def of(cls, confidence: float, unit: float) -> "Pessimism":
@@ -29,10 +29,10 @@ class Pessimism(NamedTuple):
 
 @kernel
 def expected_errors(counts: Ints, pessimism: Pessimism) -> float:
-    """The upper confidence limit on the errors of a leaf with these class weights, in ticks."""
+    """The upper confidence limit on the errors of a leaf with these fixed-point weights."""
     total = largest = 0
-    for ticks in counts:
-        total, largest = total + ticks, max(largest, ticks)
+    for weight in counts:
+        total, largest = total + weight, max(largest, weight)
     rows, errors = total / pessimism.unit, (total - largest) / pessimism.unit
     if rows < C45_SLACK:
         return 0.0

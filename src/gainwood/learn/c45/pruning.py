@@ -1,27 +1,30 @@
-"""Error-based pruning with subtree raising, for rows that are in memory."""
+"""Pruning and counting a linked tree on rows that are in memory."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from gainwood.engine.dataset import Dataset
-from gainwood.learn.c45 import draft as d
-from gainwood.learn.c45 import pouring as p
+from gainwood.learn.c45 import kernels
+from gainwood.learn.c45.error_based import Pruning
 from gainwood.learn.c45.estimates import Pessimism
+from gainwood.learn.c45.kernels import Status, Workspace
+from gainwood.learn.c45.linked_tree import BranchCounts, link, unlink
 from gainwood.runtime.memory import Floats, Ints, describe
+from gainwood.runtime.records import Records
 from gainwood.table.encoded import Encoded
 from gainwood.table.schema import Schema
 from gainwood.tree.reshape import cut_off
 from gainwood.tree.tree import Nodes, Outcome
 
-_ROOM_FOR_GAPS = 4
+_ROOM_FOR_SHARED_ROWS = 4
 
 
 @dataclass(frozen=True)
 class Pruner:
-    """Pours rows through drafts that have more than a root.
+    """Sends rows through linked trees that have more than a root.
 
-    Entries are (row | class << CLASS_SHIFT, ticks) pairs, end to end.
+    Entries are (row | class << CLASS_SHIFT, weight) pairs, end to end.
     """
 
     pessimism: Pessimism
@@ -37,60 +40,61 @@ class Pruner:
         """Prune a tree that was grown from all of a dataset."""
         table = dataset.training.table
         entries = weighted_entries(dataset.entries(), dataset.scales.stride)
-        records, _ = self.prune(d.draft_of(nodes), table, entries)
-        if records[0, d.N_CHILDREN] == 0:
+        linked, _ = self.prune(link(nodes), table, entries)
+        if linked[0].n_children == 0:
             return as_one_leaf(nodes)
-        flows = d.merge_flows(self.flows(records, table, entries))
-        return d.finished(records, flows, self.pessimism.unit)
+        counts = BranchCounts.merged([self.count(linked, table, entries)])
+        return unlink(linked, counts, self.pessimism.unit)
 
-    def prune(self, records: Ints, table: Encoded, entries: Ints) -> tuple[Ints, float]:
-        """The pruned draft, and the errors now expected of it."""
-        pour = self._run(p.PRUNE, records, table, entries, None)
-        return pour.records, float(pour.errors[0])
+    def prune(self, linked: Records, table: Encoded, entries: Ints) -> tuple[Records, float]:
+        """The pruned tree, and the errors now expected of it."""
+        pruning, _ = self._run(kernels.PRUNE, linked, table, entries, None)
+        return pruning.linked, float(pruning.notes[0].errors)
 
-    def flows(
-        self, records: Ints, table: Encoded, entries: Ints, shares: Floats | None = None
-    ) -> Ints:
-        """Where the rows go. A partition needs each node's `shares` of gaps."""
-        purpose = p.REPORT if shares is None else p.REPORT_PART
-        pour = self._run(purpose, records, table, entries, shares)
-        return pour.flows[: pour.status[p.N_FLOWS]].copy()
+    def count(
+        self, linked: Records, table: Encoded, entries: Ints, shares: Floats | None = None
+    ) -> BranchCounts:
+        """Where the rows go. A partition needs each node's `shares` of missing values."""
+        purpose = kernels.COUNT if shares is None else kernels.COUNT_PART
+        _, work = self._run(purpose, linked, table, entries, shares)
+        return work.branches.take(np.arange(work.status[0].n_branches))
+
+    def divide(self, stump: Records, table: Encoded, entries: Ints) -> dict[int, Ints]:
+        """The entries that have each key of a stump's test."""
+        _, work = self._run(kernels.COUNT, stump, table, entries, None)
+        used = slice(work.status[0].n_branches)
+        parts = np.split(work.entries, 2 * work.branch_ends[used])
+        return dict(zip(work.branches.key[used].tolist(), parts[:-1], strict=True))
 
     def _run(
-        self,
-        purpose: int,
-        records: Ints,
-        table: Encoded,
-        entries: Ints,
-        shares: Floats | None,
-    ) -> p.Pour:
-        n_entries, n_nodes, n_slots = len(entries) // 2, len(records), self.most_categories + 2
-        room, n_flows = _ROOM_FOR_GAPS * len(entries), 2 * n_nodes + n_slots
-        run = p.pour_rows.sized(n_entries * n_nodes.bit_length() * 2)
+        self, purpose: int, linked: Records, table: Encoded, entries: Ints, shares: Floats | None
+    ) -> tuple[Pruning, Workspace]:
+        n_entries, n_slots = len(entries) // 2, self.most_categories + 2
+        room, n_branches = _ROOM_FOR_SHARED_ROWS * len(entries), 2 * len(linked) + n_slots
+        run = kernels.send_rows.sized(n_entries * len(linked).bit_length() * 2)
         while True:
-            pour = p.Pour(
-                records=records.copy(),
+            pruning = Pruning.of(linked, self.n_classes, self.pessimism)
+            pruning.notes["share"] = 0 if shares is None else shares
+            node, key, child, branch_ends = np.empty((4, n_branches), np.int64)
+            weights = np.empty((n_branches, self.n_classes), np.int64)
+            work = Workspace(
                 sources=describe(table.columns),
                 entries=np.empty(room, np.int64),
-                shares=np.zeros(n_nodes) if shares is None else shares.copy(),
-                counts=np.empty((n_nodes, self.n_classes), np.int64),
-                errors=np.empty(n_nodes),
-                notes=np.zeros((n_nodes, p.N_NOTES), np.int64),
-                stack=np.empty((n_nodes + 2, p.N_FRAME_FIELDS), np.int64),
-                flows=np.empty((n_flows, d.WEIGHTS + self.n_classes), np.int64),
-                status=np.zeros(2, np.int64),
+                branches=BranchCounts(node, key, child, weights),
+                branch_ends=branch_ends,
+                status=Status.zeros(1),
                 table=np.zeros((n_slots, self.n_classes), np.int64),
                 ends=np.zeros(n_slots, np.int64),
                 present=np.empty(n_slots, np.int64),
                 slots=np.empty(n_entries, np.int64),
                 spare=np.empty(len(entries), np.int64),
             )
-            pour.entries[: len(entries)] = entries
-            run(pour, self.pessimism, purpose, n_entries)
-            if pour.status[p.TROUBLE] == p.FINE:
-                return pour
-            if pour.status[p.TROUBLE] == p.NEEDS_FLOWS:
-                n_flows *= 4
+            work.entries[: len(entries)] = entries
+            run(pruning, work, purpose, n_entries)
+            if work.status[0].trouble == kernels.FINE:
+                return pruning, work
+            if work.status[0].trouble == kernels.NEEDS_BRANCHES:
+                n_branches *= 4
             else:
                 room *= 4
 
