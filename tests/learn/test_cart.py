@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import gainwood as gw
+from gainwood.cli import run
 from gainwood.engine.candidates import candidate_splits
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
@@ -125,3 +126,12 @@ def test_a_criterion_for_the_other_task_is_refused(model):
 def test_a_divided_row_is_on_the_path_of_every_branch():
     model = gw.C45Classifier().fit({"x": [1, 2, 3, 7, 8, 9]}, list("aaabbb"))
     assert model.decision_path({"x": [2, None]}).toarray().tolist() == [[1, 1, 0], [1, 1, 1]]
+
+
+def test_the_command_line_fits_the_estimators_tree(examples, tmp_path):
+    loans, path = examples / "loans.csv", str(tmp_path / "model.json")
+    options = ["-a", "cart", "--criterion", "entropy", "--ccp-alpha", "0.02", "--no-quality"]
+    assert run(["fit", str(loans), "-o", path, *options]) == 0
+    table, loaded = gw.read_table(loans), gw.load(path)
+    assert (loaded.criterion, loaded.ccp_alpha) == ("entropy", 0.02)
+    assert clone(loaded).fit(table.drop("outcome"), table["outcome"]).to_text() == loaded.to_text()

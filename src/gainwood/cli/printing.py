@@ -44,7 +44,7 @@ def _column_facts(examples: Examples, tree: Tree) -> list[dict[str, Any]]:
             "name": column.name,
             "kind": column.kind,
             "missing": examples.gaps[column.name],
-            "left_out_as_identifier": column.identifier and tree.settings.algorithm == "auto",
+            "left_out_as_identifier": column.identifier and tree.settings.skips_identifiers,
         }
         for column in tree.schema.columns
     ]
