@@ -91,7 +91,7 @@ def test_c45_shows_a_rival_at_the_threshold_that_its_tree_would_have():
 
 
 @pytest.mark.parametrize("settings", LEARNERS.values(), ids=LEARNERS)
-def test_a_minor_node_has_the_verdict_of_a_full_one(settings):
+def test_a_minor_node_has_the_decision_of_a_full_one(settings):
     X, y = mixed_table(settings)
     tree = fit_tree(X, y, Settings(**settings))
     training = encode_training_for(tree.schema, X, y)

@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from gainwood.explain.document import Derivation, Fraction
+from gainwood.explain.document import Derivation, Fraction, Power
 from support.explained import (
+    CRITERIA,
     LEARNERS,
     explained,
     mixed_table,
@@ -14,9 +15,12 @@ from support.explained import (
 
 def value_of(factor):
     if isinstance(factor, str):
-        return float(factor)
+        first, *subtracted = factor.strip("()").split(" - ")
+        return float(first) - sum(map(float, subtracted))
+    if isinstance(factor, Power):
+        return value_of(factor.base) ** float(factor.exponent)
     if isinstance(factor, Fraction):
-        return float(factor.numerator) / float(factor.denominator)
+        return value_of(factor.numerator) / value_of(factor.denominator)
     return math.log(value_of(factor.argument), math.e if factor.base == "e" else float(factor.base))
 
 
@@ -29,10 +33,10 @@ def sides_of(equation):
     return sides
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", LEARNERS | CRITERIA)
 @pytest.mark.parametrize(("base", "mean_weight"), [(2, None), ("e", 3), (10, 0.01)])
 def test_every_printed_equation_is_true(learner, base, mean_weight):
-    settings = {**LEARNERS[learner], "max_depth": 3}
+    settings = {**(LEARNERS | CRITERIA)[learner], "max_depth": 3}
     X, y = mixed_table(settings)
     weights = mean_weight and np.random.default_rng(1).integers(0, 5, len(y)) * mean_weight / 2
     document = explained(X, y, settings, weights, base=base, digits=10, full=True).document
@@ -41,6 +45,7 @@ def test_every_printed_equation_is_true(learner, base, mean_weight):
     assert len(equations) > 50
     for equation in equations:
         sides = sides_of(equation)
+        assert len(sides) > 1 or sides == [0], equation
         assert sides == pytest.approx([sides[-1]] * len(sides), abs=1e-5), equation
 
 
@@ -62,3 +67,16 @@ def test_only_c45_claims_to_have_counted_the_splits(learner, count):
     X, y = {"x": list(range(20))}, list("n" * 10 + "y" * 10)
     settings = {**LEARNERS[learner], "min_samples_leaf": 1}
     assert f"(splits on offer: {count})" in words(X, y, settings, node=0)
+
+
+def test_each_criterion_has_its_formula():
+    X = {"x": list("aabb")}
+    assert "Gini = 1 - (3/4)^2 - (1/4)^2 = 0.3750" in words(X, list("nnny"), CRITERIA["gini"])
+    assert "error = 1 - 2/4 = 0.5000" in words(X, list("nnyy"), CRITERIA["error"])
+    text = words(X, [1, 1, 2, 4], CRITERIA["poisson"])
+    assert "deviance = 6.9315/4 - 2·ln(2) = 0.3466" in text
+
+
+def test_the_correction_for_very_many_groupings_has_its_formula():
+    X, y = {"x": [f"c{at % 60}" for at in range(720)]}, [at % 7 > 2 for at in range(720)]
+    assert "·log2(2^59) =" in words(X, y, LEARNERS["greedy"], node=0)

@@ -110,7 +110,8 @@ def test_tables_differ_have_no_ties_and_come_again_from_the_seed(homework, tmp_p
 
 
 @pytest.mark.parametrize(
-    "options", [["--lang", "ru", "--sheets", "xlsx"], ["--lang", "zh", "-a", "c45", "--ties"]]
+    "options",
+    [["--lang", "ru", "--sheets", "xlsx"], ["--lang", "zh", "-a", "c45", "--ties"], ["-a", "cart"]],
 )
 def test_the_solutions_get_full_marks(tmp_path, capsys, options):
     (tmp_path / "names.txt").write_text("Ann\nAnn Lee\n李雷\n", "utf-8")

@@ -249,3 +249,31 @@ def test_a_path_with_an_or_is_found_in_brackets(check):
     table = "kind,x,y\n" + "".join(",".join(row) + "\n" for row in rows) * 4
     line = "kind = b and (x > 2.5 or missing),entropy,,,0"
     assert check(line, "-a", "auto", "--no-prune", table=table)[0] == 0
+
+
+# `left` and `right` tie at the root, and the tree takes `left`.
+TIED = "left,right,y\n" + "a,u,n\na,v,n\nb,u,n\nb,v,y\n" * 2
+
+
+@pytest.mark.parametrize("node", ["right = v", "2"])
+def test_the_other_side_of_a_tie_is_followed(check, node):
+    lines = f"0,best column,,,right\n{node},entropy,,,1\n{node},gain,left,,1\n{node},best,,,left"
+    status, text = check(lines, table=TIED)
+    assert (status, text.splitlines()[-1]) == (0, "Right: 4 of 4.")
+    assert "Right: 4 of 16. Left blank: 12." in check(lines, "--depth", "1", table=TIED)[1]
+
+
+def test_naming_the_other_side_does_not_spoil_the_printed_lines(check):
+    lines = "0,best column,,,right\nleft = b,gain,right,,1"
+    assert check(lines, table=TIED)[0] == 0
+
+
+def test_a_wrong_column_is_marked_once_and_the_work_below_it_on_its_own_terms(check):
+    lines = "0,best column,,,windy\nwindy = true,entropy,,,1\nwindy = true,gain,outlook,,0.67"
+    assert "Right: 2 of 3." in check(lines)[1]
+
+
+def test_gini_is_marked(check):
+    lines = "0,Gini,,,0.459\n0,gini index,humidity,,0.367\n0,gain,humidity,,0.09"
+    assert check(lines, "-a", "cart")[0] == 0
+    assert "Subtract that from 1." in check("0,gini,,,0.54", "-a", "cart")[1]

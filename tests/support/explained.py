@@ -3,6 +3,7 @@
 import numpy as np
 
 import gainwood as gw
+from gainwood import criteria
 from gainwood.explain import explain
 from gainwood.learn import fit_tree
 from gainwood.settings import Settings
@@ -15,6 +16,11 @@ LEARNERS = {
     "default": {},
     "class weights": {"class_weight": "balanced"},
     "regression": {"task": "regression"},
+}
+CRITERIA = {
+    name: {"algorithm": "cart", "criterion": name}
+    | ({"task": "regression"} if criterion.is_regression else {})
+    for name, criterion in criteria.CRITERIA.items()
 }
 
 

@@ -125,7 +125,9 @@ def _answer_key(
     from gainwood.explain.notation import Notation
 
     examples, tree = textbook_tree(data, reading, problem, learning, lang)
-    return AnswerKey(tree, examples.encoded, Notation(lang, base, is_regression=tree.is_regression))
+    return AnswerKey(
+        tree, examples.encoded, Notation(lang, base, criterion=tree.settings.criterion_name)
+    )
 
 
 def _report_one(grade: "Grade", lang: Language, show_all: bool, as_json: bool) -> None:

@@ -29,7 +29,8 @@ def exercise(
     columns: Annotated[int, Option(metavar="N", min=3, max=6, help="Columns to split on.")] = 4,
     ties: Annotated[bool, Option("--ties", help="Let two columns tie at one node.")] = False,
     algorithm: Annotated[
-        Literal["id3", "c45"], Option("--algorithm", "-a", help="By which to grow the tree.")
+        Literal["id3", "c45", "cart"],
+        Option("--algorithm", "-a", help="By which to grow the tree."),
     ] = "id3",
     depth: Depth = None,
     digits: Annotated[

@@ -39,18 +39,32 @@ def explain(
     digits: Annotated[int, Option(metavar="N", min=1, max=15, help="Decimals to print.")] = 4,
     rows: Annotated[bool, Option("--rows", help="List the rows at each node.")] = False,
     full: Annotated[bool, Option("--full", help="Abridge nothing, however large.")] = False,
+    candidates: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="List its every threshold or grouping; 'all' for each column. Repeatable.",
+        ),
+    ] = None,
+    validation: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Show pruning on this table, while growing and afterwards."),
+    ] = None,
 ) -> None:
     """Show the arithmetic behind a tree, node by node. The algorithm is id3 unless given.
 
     Example: gainwood explain weather.csv --depth 1 -o weather.tex
     """
-    check_output(output, data)
+    check_output(output, data, validation)
     suffix = "" if output is None else output.suffix.lower()
+    from gainwood.cli import steps
     from gainwood.explain import explain as explain_tree
     from gainwood.explain.notation import parse_base
 
     log_base = parse_base(base)
     examples, tree = textbook_tree(data, reading, problem, learning, lang)
+    held = steps.read_test(validation, reading, problem, examples)
+    is_all = candidates == ["all"] and "all" not in tree.schema.names
     with working("Explaining"):
         explanation = explain_tree(
             tree,
@@ -64,6 +78,8 @@ def explain(
             rows=rows,
             lang=lang,
             full=full,
+            candidates=is_all or candidates or False,
+            validation=None if held is None else (held.X, held.y, held.weights),
         )
     chosen = output_format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     deliver(getattr(explanation, f"to_{chosen}")(), output)

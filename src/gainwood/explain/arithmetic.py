@@ -3,24 +3,26 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from gainwood.criteria.base import TIE_BITS
 from gainwood.engine.candidates import Candidate, SplitFinder
 from gainwood.engine.fixed_point import scales_of
-from gainwood.engine.information import entropy_bits, remainder_bits
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
-from gainwood.explain.splits import Branches, Split, most_telling
+from gainwood.explain.splits import Branches, WorkedSplit, most_telling
 from gainwood.learn.c45.tidying import lower_thresholds
 from gainwood.learn.default.greedy import greedy_plan, weigh_classes
 from gainwood.learn.rows import RowsInMemory
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.conditions import Condition, branch_conditions
+from gainwood.tree.follow import find_branches, tests_of
 from gainwood.tree.membership import keys_at, rows_by_node, weights_at
-from gainwood.tree.tree import Outcome, Test, Tree
+from gainwood.tree.tree import Nodes, Outcome, Test, Tree
 
 # Far above the engine's rounding of weights, and far below the effect of one row.
 _SAME_COUNTS = 1e-5
@@ -40,21 +42,21 @@ class Working:
     counts : array
         The weight of each class.
     impurity : float
-        Their entropy or, in regression, the target's variance.
-    is_judged : bool
+        That of the node's rows, by the tree's criterion.
+    is_searched : bool
         False at a leaf that is pure or at the depth limit, where the learner looked at no column.
-    splits : list of Split
+    splits : list of WorkedSplit
         The best split of each column that offers one, in table order.
-    winner : Split or None
-        The one of them that is best when this node is judged alone; None if costs or class
+    winner : WorkedSplit or None
+        The one of them that is best when this node is taken alone; None if costs or class
         weights steer the learner.
-    taken : Split or None
+    taken : WorkedSplit or None
         The tree's own split; None at a leaf. After a search or pruning it may be none of `splits`.
     average_gain : float
         C4.5's bar.
     tie : float
         Scores this close are equal.
-    weighed_winner : Split or None
+    weighed_winner : WorkedSplit or None
         With costs or class weights, the best split of the rows as the learner weighs them.
     is_weighed_winner : bool
         Whether that is the tree's own split.
@@ -67,17 +69,17 @@ class Working:
     fractions: Floats | None
     counts: Floats
     impurity: float
-    is_judged: bool = True
-    splits: list[Split] = field(default_factory=list)
-    winner: Split | None = None
-    taken: Split | None = None
+    is_searched: bool = True
+    splits: list[WorkedSplit] = field(default_factory=list)
+    winner: WorkedSplit | None = None
+    taken: WorkedSplit | None = None
     average_gain: float = 0.0
     tie: float = TIE_BITS
-    weighed_winner: Split | None = None
+    weighed_winner: WorkedSplit | None = None
     is_weighed_winner: bool = False
     is_minor: bool = False
 
-    def are_tied(self, one: Split, other: Split) -> bool:
+    def are_tied(self, one: WorkedSplit, other: WorkedSplit) -> bool:
         """Whether the learner finds two splits equally good."""
         return abs(one.merit - other.merit) <= self.tie
 
@@ -89,29 +91,43 @@ def work_out(
     most: int | None = None,
     minor_share: float = 0.0,
 ) -> Iterator[Working]:
-    """Judge each of `nodes` (default: all) again on the tree's training table, parents first.
+    """Search each of `nodes` (default: all) again on the tree's training table, parents first.
 
     `most` is how many of a node's `most_telling` splits will be looked into; it only saves time.
     A node with less than `minor_share` of the rows is minor.
     """
     unit = float(tree.nodes.weight[0] / weights_at(training, np.arange(len(training.target))).sum())
-    judge = _Judge(tree, training, most, minor_share)
-    is_pure = np.count_nonzero(tree.nodes.counts, axis=1) == 1
+    search = _NodeSearch(tree, training, most, minor_share)
+    is_pure = np.count_nonzero(tree.nodes.counts, axis=1) <= 1
     if tree.is_regression:
         is_pure = tree.nodes.spread**2 == 0
-    is_unjudged = tree.nodes.is_leaf & (is_pure | (tree.nodes.outcome == Outcome.MAX_DEPTH))
+    is_unsearched = tree.nodes.is_leaf & (is_pure | (tree.nodes.outcome == Outcome.MAX_DEPTH))
     for node, rows, fractions in rows_by_node(tree, training, nodes):
         _check_same_rows(tree, training, node, rows, unit * weights_at(training, rows, fractions))
-        if is_unjudged[node]:
+        if is_unsearched[node]:
             counts = tree.nodes.counts[node]
-            impurity = 0.0 if is_pure[node] else _impurity(tree, node, counts)
-            yield Working(node, rows, fractions, counts, impurity, is_judged=False)
+            is_mixed = counts.any() and not is_pure[node]
+            impurity = _impurity(tree, training, node, rows, fractions) if is_mixed else 0.0
+            yield Working(node, rows, fractions, counts, impurity, is_searched=False)
         else:
-            yield judge.at(node, rows, fractions)
+            yield search.at(node, rows, fractions)
 
 
-def _impurity(tree: Tree, node: int, counts: Floats) -> float:
-    return float(tree.nodes.spread[node] ** 2 if tree.is_regression else entropy_bits(counts))
+def _impurity(
+    tree: Tree, training: Training, node: int, rows: Ints, fractions: Floats | None
+) -> float:
+    if not tree.is_regression:
+        return float(tree.criterion.impurity(tree.nodes.counts[node]))
+    if _is_variance(tree):
+        return float(tree.nodes.spread[node] ** 2)
+    return tree.criterion.impurity_of_rows(
+        training.target[rows], weights_at(training, rows, fractions)
+    )
+
+
+def _is_variance(tree: Tree) -> bool:
+    """Whether a node's own figures give its impurity in regression; any other needs its rows."""
+    return tree.criterion.name == "squared_error"
 
 
 def _check_same_rows(
@@ -135,8 +151,16 @@ def _check_same_rows(
         )
 
 
-class _Judge:
-    """Judges the columns again, at any node of one tree."""
+class _Place(NamedTuple):
+    """A node's rows, as `rows_by_node` gives them, and their impurity."""
+
+    rows: Ints
+    fractions: Floats | None
+    impurity: float
+
+
+class _NodeSearch:
+    """Searches the columns again, at any node of one tree."""
 
     def __init__(
         self, tree: Tree, training: Training, most: int | None, minor_share: float
@@ -160,8 +184,9 @@ class _Judge:
     def at(self, node: int, rows: Ints, fractions: Floats | None) -> Working:
         tree, search = self.tree, self.finder.search(rows, fractions)
         counts, column = search.counts, int(tree.nodes.column[node])
-        impurity = _impurity(tree, node, counts)
-        splits = {each.column: self._rival(each) for each in search.candidates if each}
+        impurity = _impurity(tree, self.training, node, rows, fractions)
+        place = _Place(rows, fractions, impurity)
+        splits = {each.column: self._rival(each, place) for each in search.candidates if each}
         winner = search.winner if self.weighed_finder is None else None
         is_minor = bool(tree.nodes.weight[node] < self.minor_weight)
         if not is_minor:
@@ -171,9 +196,7 @@ class _Judge:
 
         taken = None
         if tree.nodes.n_children[node]:
-            taken = _own_split(
-                tree, node, counts, impurity, self._gap_shares(column, rows, fractions)
-            )
+            taken = self._own_split(node, counts, place)
             are_alike = partial(_score_alike, impurity=impurity) if is_minor else _divide_alike
             if column in splits and are_alike(taken, splits[column]):
                 taken = splits[column] = replace(
@@ -203,14 +226,14 @@ class _Judge:
         best = None if search.winner is None else search.candidates[search.winner]
         if best is None:
             return working
-        winner = self._rival(best)
+        winner = self._rival(best, _Place(working.rows, None, working.impurity))
         scale = search.counts / np.where(working.counts > 0, working.counts, 1)
         is_taken = best.column == self.tree.nodes.column[working.node]
         is_taken = is_taken and _divide_alike(working.taken, winner, scale)
         return replace(working, weighed_winner=winner, is_weighed_winner=is_taken)
 
     def _gap_shares(self, column: int, rows: Ints, fractions: Floats | None) -> Floats | float:
-        """For each class, the part of its weight at a node that C4.5 divides among the branches."""
+        """For each class, the part of its weight at a node that is divided among the branches."""
         if not self.tree.blends_gaps:
             return 0.0
         training, n_classes = self.training, len(self.training.schema.classes)
@@ -222,11 +245,11 @@ class _Judge:
         totals = np.bincount(target, weights, n_classes)
         return np.bincount(target, weights * has_gap, n_classes) / np.where(totals, totals, 1)
 
-    def _rival(self, candidate: Candidate) -> Split:
-        return Split(
+    def _rival(self, candidate: Candidate, place: _Place) -> WorkedSplit:
+        return WorkedSplit(
             self.training.schema.columns[candidate.column],
             candidate.gain,
-            partial(self._branches, candidate),
+            partial(self._rival_branches, candidate, place),
             partial(self._conditions, candidate),
             candidate.correction,
             candidate.n_splits,
@@ -234,16 +257,64 @@ class _Judge:
             candidate.counts_toward_average,
         )
 
-    def _branches(self, candidate: Candidate) -> Branches:
-        nodes, _, branches, gaps = candidate.stump
-        if self.tree.is_regression:
-            variances = nodes.spread[branches] ** 2
-            return Branches(nodes.counts[branches], nodes.mean[branches], variances, None)
-        return Branches(nodes.counts[branches], None, None, gaps if gaps.any() else None)
+    def _rival_branches(self, candidate: Candidate, place: _Place) -> Branches:
+        nodes, node, children, missing = candidate.stump
+        return self._branches(nodes, node, children, nodes.counts[children], missing, place)
+
+    def _own_split(self, node: int, counts: Floats, place: _Place) -> WorkedSplit:
+        """The split that the tree took, scored from its children's counts."""
+        tree, column = self.tree, int(self.tree.nodes.column[node])
+        children = slice(tree.nodes.children(node).start, tree.nodes.children(node).stop)
+        missing = counts * self._gap_shares(column, place.rows, place.fractions)
+        table = tree.nodes.counts[children] - np.outer(tree.share[children], missing)
+        if missing.any():
+            table[table < _SAME_COUNTS * counts] = 0
+        # A branch that no row takes adds nothing to the arithmetic.
+        has_rows = tree.nodes.weight[children] > 0
+        taken = np.arange(children.start, children.stop)[has_rows]
+        branches = self._branches(tree.nodes, node, taken, table[has_rows], missing, place)
+        sizes = branches.counts.sum(axis=1)
+        fall = branches.known_impurity - np.average(branches.impurities, weights=sizes)
+        return WorkedSplit(
+            tree.schema.columns[column],
+            max(0.0, float(fall * sizes.sum() / counts.sum())),
+            lambda: branches,
+            lambda: list(compress(branch_conditions(tree, node), has_rows)),
+        )
+
+    def _branches(
+        self,
+        nodes: Nodes,
+        node: int,
+        children: slice | Ints,
+        counts: Floats,
+        missing: Floats,
+        place: _Place,
+    ) -> Branches:
+        criterion, training = self.tree.criterion, self.training
+        if not self.tree.is_regression:
+            known = (
+                float(criterion.impurity(counts.sum(axis=0))) if missing.any() else place.impurity
+            )
+            return Branches(
+                counts, None, missing if missing.any() else None, criterion.impurity(counts), known
+            )
+        impurities = nodes.spread[children] ** 2
+        if not _is_variance(self.tree):
+            rows, taken = place.rows, np.empty_like(place.rows)
+            keys = keys_at(training, int(nodes.column[node]), rows)
+            find_branches.sized(len(rows) // 4)(tests_of(nodes), node, keys, taken)
+            impurities = np.array(
+                [
+                    criterion.impurity_of_rows(training.target[own], weights_at(training, own))
+                    for own in (rows[taken == branch] for branch in np.unique(taken[taken >= 0]))
+                ]
+            )
+        return Branches(counts, nodes.mean[children], None, impurities, place.impurity)
 
     def _conditions(self, candidate: Candidate) -> list[Condition]:
         (nodes, node, *_), schema, column = candidate.stump, self.training.schema, candidate.column
-        if self.tree.blends_gaps and nodes.test[node] == int(Test.THRESHOLD):
+        if self.tree.settings.algorithm == "c45" and nodes.test[node] == int(Test.THRESHOLD):
             # As C4.5 would have it in the tree: on the greatest value of the table up to the cut.
             if column not in self.sorted_keys:
                 every_row = np.arange(self.training.table.n_rows)
@@ -254,37 +325,16 @@ class _Judge:
         return branch_conditions(replace(self.tree, schema=schema, nodes=nodes), node)
 
 
-def _own_split(
-    tree: Tree, node: int, counts: Floats, impurity: float, gap_shares: Floats | float
-) -> Split:
-    """The split that the tree took, judged from its children's counts."""
-    nodes, children = tree.nodes, list(tree.nodes.children(node))
-    table, missing_counts = nodes.counts[children], counts * gap_shares
-    if missing_counts.any():
-        table -= np.outer(tree.share[children], missing_counts)
-        table[table < _SAME_COUNTS * counts] = 0
-    sizes, means, variances = table.sum(axis=1), None, None
-    if tree.is_regression:
-        means, variances = nodes.mean[children], nodes.spread[children] ** 2
-        fall = impurity - float(np.average(variances, weights=sizes))
-    else:
-        fall = entropy_bits(table.sum(axis=0)) - remainder_bits(table)
-    gain = max(0.0, float(fall * sizes.sum() / counts.sum()))
-    branches = Branches(table, means, variances, missing_counts if missing_counts.any() else None)
-    column = tree.schema.columns[nodes.column[node]]
-    return Split(column, gain, lambda: branches, partial(branch_conditions, tree, node))
-
-
-def _score_alike(own: Split, rival: Split, impurity: float) -> bool:
+def _score_alike(own: WorkedSplit, rival: WorkedSplit, impurity: float) -> bool:
     """Whether the tree's split scores what a rival does, which shows without its branches."""
     if abs(own.gain - rival.gain) > _SAME_SCORES * impurity:
         return False
-    if not rival.judged_ratio:
+    if not rival.engine_ratio:
         return True
-    return abs(rival.judged_ratio * own.split_information - rival.corrected_gain) <= _SAME_SCORES
+    return abs(rival.engine_ratio * own.split_information - rival.corrected_gain) <= _SAME_SCORES
 
 
-def _divide_alike(own: Split, rival: Split, scale: Floats | float = 1.0) -> bool:
+def _divide_alike(own: WorkedSplit, rival: WorkedSplit, scale: Floats | float = 1.0) -> bool:
     """Whether the tree's split parts the rows as a rival of the same column does.
 
     Its threshold may be another between the same rows, its two groups may be in the other order,

@@ -31,12 +31,31 @@ class Detail:
     rows: int | None = None
     is_discreet: bool = False
     minor_share: float = 0.0
+    candidates: int | None = None
+    pruning_steps: int | None = None
 
 
-_BRIEF = Detail(worked_splits=1, listed_splits=5, terms=8, rows=10, is_discreet=True)
+_BRIEF = Detail(
+    worked_splits=1,
+    listed_splits=5,
+    terms=8,
+    rows=10,
+    is_discreet=True,
+    candidates=10,
+    pruning_steps=10,
+)
 _BRIEFEST = replace(_BRIEF, minor_share=0.05)
-_ABRIDGED = Detail(worked_splits=2, listed_splits=8, terms=20, rows=50)
-_AMPLE = Detail(worked_splits=_MOST_WORKED_SPLITS, listed_splits=1000, terms=50, rows=50)
+_ABRIDGED = Detail(
+    worked_splits=2, listed_splits=8, terms=20, rows=50, candidates=50, pruning_steps=10
+)
+_AMPLE = Detail(
+    worked_splits=_MOST_WORKED_SPLITS,
+    listed_splits=1000,
+    terms=50,
+    rows=50,
+    candidates=200,
+    pruning_steps=20,
+)
 
 
 def choose_nodes(

@@ -3,6 +3,7 @@
 Every string here is plain text, with users' words in it as they are; each printer escapes it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gainwood.tree.tree import Tree
@@ -15,13 +16,19 @@ class Fraction:
 
 
 @dataclass(frozen=True)
+class Power:
+    base: Fraction | str
+    exponent: str
+
+
+@dataclass(frozen=True)
 class Logarithm:
     base: str
     """A number, or "e"."""
-    argument: "Fraction | str"
+    argument: Fraction | Power | str
 
 
-Factor = str | Fraction | Logarithm
+Factor = str | Fraction | Power | Logarithm
 """A plain string is a number."""
 
 
@@ -31,6 +38,12 @@ class Term:
 
     sign: str
     factors: tuple[Factor, ...]
+
+
+def sum_of(products: Sequence[tuple[Factor, ...]], n_terms: int, sign: str) -> list[Term]:
+    """One side of an equation: the first of `n_terms` products, each added or each subtracted."""
+    first, *others = [*products, ("…",)] if len(products) < n_terms else products
+    return [Term("=" if sign == "+" else "= -", first), *(Term(sign, each) for each in others)]
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,7 @@ class Derivation:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    is_verdict: bool = False
+    is_decision: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,7 @@ class Picture:
     tree: Tree
     max_depth: int
     outline: tuple[str, ...]
+    is_numbered: bool = True
 
 
 Block = Paragraph | Derivation | Table | Picture
@@ -85,7 +99,8 @@ Block = Paragraph | Derivation | Table | Picture
 class Section:
     heading: str
     blocks: tuple[Block, ...]
-    node: int
+    node: int | None = None
+    """The node that it is about, if it is about one."""
 
 
 @dataclass(frozen=True)

@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from gainwood.explain.arithmetic import Working
-from gainwood.explain.document import Equation, Factor, Fraction, Logarithm, Term
-from gainwood.explain.notation import Notation, show_base
-from gainwood.explain.splits import Split
-from gainwood.runtime.memory import Floats
+from gainwood.explain.document import Equation, Factor, Fraction, Logarithm, Power, Term, sum_of
+from gainwood.explain.impurities import Group, entropy_terms, impurity_terms
+from gainwood.explain.notation import Notation
+from gainwood.explain.splits import WorkedSplit
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
-from gainwood.words.nodes import listed_classes
+from gainwood.words.languages import localised
 
-_MOST_SPLITS_COUNTED = 2.0**999  # the engine's count stops just above this
-_SCALE_DIGITS = 9  # further ones are the noise of working it out backwards
+# Past this, the groupings of k categories are written as 2^(k - 1).
+_MOST_SPLITS_COUNTED = 1e12
+_SCALE_DIGITS = 6  # further ones are the noise of working it out backwards
 
 
 @dataclass(frozen=True)
@@ -28,29 +27,27 @@ class Equations:
     most_terms: int | None
 
     def of_node(self, working: Working) -> Equation:
-        """A node's entropy, or variance."""
-        return self._impurity(working.counts, working.impurity, "")
+        """A node's impurity."""
+        mean = float(self.tree.nodes.mean[working.node])
+        return self._impurity(Group(working.counts, working.impurity, mean), "")
 
-    def of_split(self, working: Working, split: Split) -> Iterator[Equation]:
-        """From each branch's entropy to whatever the learner compares splits by."""
-        notation, known = self.notation, split.sizes.sum()
+    def of_split(self, working: Working, split: WorkedSplit) -> Iterator[Equation]:
+        """From each branch's impurity to whatever the learner compares splits by."""
+        notation, known, means = self.notation, split.sizes.sum(), split.branches.means
         if split.missing_counts is not None:
-            counts = split.counts.sum(axis=0)
-            classes = notation.classes(counts, self.tree.schema.classes, self.most_terms)
-            yield self._impurity(
-                counts, split.known_entropy, notation.say("node.known", classes=classes)
+            group = Group(split.counts.sum(axis=0), split.known_impurity)
+            classes = notation.classes(group.counts, self.tree.schema.classes, self.most_terms)
+            yield self._impurity(group, notation.say("node.known", classes=classes))
+        products: list[tuple[Factor, ...]] = []
+        for at in range(len(split.sizes))[: self.most_terms]:
+            group = Group(split.counts[at], split.impurities[at], 0 if means is None else means[at])
+            yield self._impurity(group, self._branch_label(split, at))
+            products.append(
+                (notation.fraction(split.sizes[at], known), notation.amount(group.impurity))
             )
-        shown = range(len(split.sizes))[: self.most_terms]
-        for branch in shown:
-            label = self._branch_label(split, branch)
-            yield self._impurity(split.counts[branch], split.impurities[branch], label)
-        shares = [self._fraction(split.sizes[branch], known) for branch in shown]
-        products: list[tuple[Factor, ...]] = [
-            (share, notation.amount(impurity))
-            for share, impurity in zip(shares, split.impurities, strict=False)
-        ]
         remainder = notation.amount(split.remainder)
-        yield self._sum(self.name("remainder"), products, len(split.sizes), "+", remainder)
+        terms = *sum_of(products, len(split.sizes), "+"), Term("=", (remainder,))
+        yield Equation(notation.name("remainder"), terms)
         yield self._gain(working, split, remainder)
         if split.correction:
             yield from self._correction(working, split)
@@ -59,20 +56,16 @@ class Equations:
 
     def of_average(self, working: Working) -> Equation:
         """C4.5's bar."""
-        amount = self.notation.amount
+        notation = self.notation
         gains = [split.corrected_gain for split in working.splits if split.counts_toward_average]
-        share = self._fraction(1, len(gains))
-        products: list[tuple[Factor, ...]] = [(share, amount(gain)) for gain in gains]
-        name, average = self.name("average_gain"), amount(working.average_gain)
-        return self._sum(name, products[: self.most_terms], len(gains), "+", average)
+        share = notation.fraction(1, len(gains))
+        products = [(share, notation.amount(gain)) for gain in gains[: self.most_terms]]
+        average = Term("=", (notation.amount(working.average_gain),))
+        return Equation(
+            notation.name("average_gain"), (*sum_of(products, len(gains), "+"), average)
+        )
 
-    def name(self, key: str) -> str:
-        """What a quantity is called."""
-        if key == "remainder" and self.tree.is_regression:
-            key = "variance_remainder"
-        return self.notation.say(f"name.{key}")
-
-    def _branch_label(self, split: Split, branch: int) -> str:
+    def _branch_label(self, split: WorkedSplit, branch: int) -> str:
         notation = self.notation
         words = describe(
             split.conditions[branch],
@@ -91,74 +84,49 @@ class Equations:
         )
         return notation.say("node.branch_mean", branch=words, rows=rows, mean=mean)
 
-    def _impurity(self, counts: Floats, impurity: float, label: str) -> Equation:
-        if not self.tree.is_regression:
-            return self._entropy(self.name("entropy"), counts, impurity, label)
-        notation, weight = self.notation, counts.sum()
-        squares = Fraction(notation.figure(impurity * weight), notation.count(weight))
-        terms = Term("=", (squares,)), Term("=", (notation.figure(impurity),))
-        return Equation(self.name("variance"), terms, label)
+    def _impurity(self, group: Group, label: str) -> Equation:
+        terms = impurity_terms(group, self.notation, self.most_terms)
+        return Equation(self.notation.name("impurity"), terms, label)
 
-    def _entropy(self, name: str, counts: Floats, bits: float, label: str = "") -> Equation:
-        listed, _ = listed_classes(counts, self.most_terms)
-        shares = [self._fraction(counts[at], counts.sum()) for at in listed]
-        products: list[tuple[Factor, ...]] = [(share, self._log(share)) for share in shares]
-        return self._sum(
-            name, products, int((counts > 0).sum()), "-", self.notation.amount(bits), label
-        )
-
-    def _gain(self, working: Working, split: Split, remainder: str) -> Equation:
+    def _gain(self, working: Working, split: WorkedSplit, remainder: str) -> Equation:
         notation = self.notation
         whole, known_share = notation.amount(working.impurity), tuple[Factor, ...]()
         if split.missing_counts is not None:
-            whole = notation.amount(split.known_entropy)
-            known_share = (self._fraction(split.sizes.sum(), working.counts.sum()),)
+            whole = notation.amount(split.known_impurity)
+            known_share = (notation.fraction(split.sizes.sum(), working.counts.sum()),)
         terms = Term("=", (*known_share, whole)), Term("-", (*known_share, remainder))
-        return Equation(self.name("gain"), (*terms, Term("=", (notation.amount(split.gain),))))
+        return Equation(notation.name("gain"), (*terms, Term("=", (notation.amount(split.gain),))))
 
-    def _correction(self, working: Working, split: Split) -> Iterator[Equation]:
-        notation = self.notation
-        correction, n_splits = notation.amount(split.correction), f"{split.n_splits:.6g}"
-        terms = [Term("=", (correction,))]
+    def _correction(self, working: Working, split: WorkedSplit) -> Iterator[Equation]:
+        """Naming one of n splits costs log n, shared among the rows; a learner may scale that."""
+        notation, rows = self.notation, working.counts.sum()
+        n_splits: str | Power = localised(f"{split.n_splits:.12g}", notation.lang)
+        shown, bits = n_splits, math.log2(split.n_splits)
+        if split.n_splits > _MOST_SPLITS_COUNTED and split.column.kind == "category":
+            slots = sum(len(each.categories or ()) + each.missing for each in split.conditions)
+            n_splits, shown, bits = Power("2", str(slots - 1)), f"2^{slots - 1}", slots - 1
+        factors: tuple[Factor, ...] = (notation.log(n_splits),)
+        if not notation.is_information:  # Chance gains are in proportion to the impurity.
+            factors = notation.amount(working.impurity), Logarithm("e", n_splits)
+            bits *= working.impurity * math.log(2)
+        scale = float(f"{split.correction * rows / bits:.{_SCALE_DIGITS}g}")
+        correction = notation.amount(split.correction)
+        terms = [Term("=", (notation.fraction(scale, rows), *factors)), Term("=", (correction,))]
         # C4.5 counts a node's thresholds; the default tree takes a bound on their number.
         is_counted = self.tree.settings.algorithm == "c45"
-        note = notation.say(f"node.splits_{'offered' if is_counted else 'at_most'}", count=n_splits)
-        if not self.tree.is_regression and split.n_splits < _MOST_SPLITS_COUNTED:
-            rows = working.counts.sum()
-            # Naming one of n splits costs log n, shared among the rows; a learner may scale that.
-            scale = round(split.correction * rows / math.log2(split.n_splits), _SCALE_DIGITS)
-            terms.insert(0, Term("=", (self._fraction(scale, rows), self._log(n_splits))))
-        yield Equation(self.name("correction"), tuple(terms), note=note)
+        note = notation.say(f"node.splits_{'offered' if is_counted else 'at_most'}", count=shown)
+        yield Equation(notation.name("correction"), tuple(terms), note=note)
         gain, corrected = notation.amount(split.gain), notation.amount(split.corrected_gain)
         terms = [Term("=", (gain,)), Term("-", (correction,)), Term("=", (corrected,))]
-        yield Equation(self.name("corrected_gain"), tuple(terms))
+        yield Equation(notation.name("corrected_gain"), tuple(terms))
 
-    def _ratio(self, split: Split) -> Iterator[Equation]:
-        notation, sizes = self.notation, split.sizes
-        if split.missing_counts is not None:
-            sizes = np.append(sizes, split.missing_counts.sum())
-        yield self._entropy(self.name("split_information"), sizes, split.split_information)
-        parts = map(notation.amount, (split.corrected_gain, split.split_information))
-        terms = Term("=", (Fraction(*parts),)), Term("=", (notation.figure(split.gain_ratio),))
-        yield Equation(self.name("gain_ratio"), terms)
-
-    def _sum(
-        self,
-        name: str,
-        products: list[tuple[Factor, ...]],
-        n_terms: int,
-        sign: str,
-        value: str,
-        label: str = "",
-    ) -> Equation:
-        if len(products) < n_terms:
-            products = [*products, ("…",)]
-        terms = [Term("=" if sign == "+" else "= -", products[0])]
-        terms += [Term(sign, product) for product in products[1:]]
-        return Equation(name, (*terms, Term("=", (value,))), label)
-
-    def _fraction(self, part: float, whole: float) -> Fraction:
-        return Fraction(self.notation.count(part), self.notation.count(whole))
-
-    def _log(self, argument: Fraction | str) -> Logarithm:
-        return Logarithm(show_base(self.notation.base), argument)
+    def _ratio(self, split: WorkedSplit) -> Iterator[Equation]:
+        notation = self.notation
+        gain, information = map(notation.amount, (split.corrected_gain, split.split_information))
+        sizes = Group(split.sizes_with_missing, split.split_information)
+        terms = *entropy_terms(sizes, notation, self.most_terms), Term("=", (information,))
+        yield Equation(notation.name("split_information"), terms)
+        ratio = Term("=", (Fraction(gain, information),))
+        yield Equation(
+            notation.name("gain_ratio"), (ratio, Term("=", (notation.figure(split.gain_ratio),)))
+        )

@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from gainwood.errors import InputError
+from gainwood.explain.candidate_tables import asked_columns
 from gainwood.explain.detail import choose_detail, choose_nodes
 from gainwood.explain.document import Document
 from gainwood.explain.narrative import Narrator
 from gainwood.explain.notation import Notation, parse_base
 from gainwood.explain.printers import html, latex, markdown, text
+from gainwood.explain.pruning import own_pruning_sections
+from gainwood.explain.pruning.validation import validation_sections
+from gainwood.learn.reduced_error import Validation
 from gainwood.table.encode import encode_training_for
 from gainwood.table.encoded import Training
 from gainwood.table.infer import two_values
@@ -42,7 +47,8 @@ class Explanation:
 
     def html_by_node(self) -> dict[int, str]:
         """Each node's part of the page, without its heading and styles."""
-        return {each.node: html.blocks_to_html(each.blocks) for each in self.document.sections}
+        sections = self.document.sections
+        return {x.node: html.blocks_to_html(x.blocks) for x in sections if x.node is not None}
 
     def __str__(self) -> str:
         return self.to_text().rstrip("\n")
@@ -67,6 +73,8 @@ def explain(
     lang: str = "en",
     full: bool = False,
     brief: bool = False,
+    candidates: bool | str | Iterable[str] = False,
+    validation: tuple[Any, ...] | None = None,
 ) -> Explanation:
     """Show the arithmetic by which a tree came from its table.
 
@@ -92,7 +100,11 @@ def explain(
     brief : bool
         Work out only the chosen split at each node, and list only the five best, without the
         values of those that rest on a few rows. If over a hundred nodes split, those with under
-        5% of the rows list just their rivals' scores.
+        5% of the rows list just their rivals' scores. Leave out the steps of pruning.
+    candidates : bool, str or iterable of str
+        List every threshold or grouping of these columns or, if True, of all.
+    validation : tuple, optional
+        ``(X, y)`` or ``(X, y, sample_weight)`` of other rows, to show pruning on them.
 
     Returns
     -------
@@ -103,7 +115,7 @@ def explain(
     gainwood.errors.InputError
         If the table is not the one that the tree was fitted on.
     """
-    notation = Notation(lang, parse_base(base), digits, tree.is_regression)
+    notation = Notation(lang, parse_base(base), digits, tree.settings.criterion_name)
     nodes = choose_nodes(tree, node, depth, full=full)
     detail = choose_detail(tree, nodes, full=full, brief=brief)
     remarks = []
@@ -117,8 +129,27 @@ def explain(
     if rows:
         kept = np.ones(len(training.target)) if sample_weight is None else np.ravel(sample_weight)
         row_numbers = np.flatnonzero(kept) + 1
-    narrator = Narrator(tree, training, notation, detail, row_numbers)
-    return Explanation(narrator.document(nodes, notation.sentences(remarks), is_whole=node is None))
+    narrator = Narrator(
+        tree, training, notation, detail, row_numbers, asked_columns(tree, candidates)
+    )
+    document = narrator.document(nodes, notation.sentences(remarks), is_whole=node is None)
+    sections = list(document.sections)
+    if not brief:
+        only = None if node is None and depth is None else nodes
+        sections += own_pruning_sections(tree, training, only, notation, detail)
+    if validation is not None:
+        sections += validation_sections(tree, _read_validation(tree, validation), notation, detail)
+    return Explanation(replace(document, sections=tuple(sections)))
+
+
+def _read_validation(tree: Tree, given: tuple[Any, ...]) -> Validation:
+    from gainwood.quality.evaluation import read_rows
+
+    if not isinstance(given, tuple | list) or len(given) not in (2, 3) or given[1] is None:
+        raise InputError("validation must be (X, y), or (X, y, sample_weight).")
+    X, y, weights = (*given, None)[:3]
+    rows = read_rows(tree.schema, tree.tested_columns, X, y, weights)
+    return Validation(rows.table, rows.outcomes.actual, rows.outcomes.weights)
 
 
 def _with_two_values(training: Training) -> Training:

@@ -5,26 +5,25 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gainwood.explain.arithmetic import Working, work_out
-from gainwood.explain.contest import Contest
+from gainwood.explain.candidate_tables import candidate_table
+from gainwood.explain.candidates import Candidates
+from gainwood.explain.decisions import why_leaf, why_split
 from gainwood.explain.detail import Detail
-from gainwood.explain.document import Block, Derivation, Document, Paragraph, Picture, Section
+from gainwood.explain.document import Block, Derivation, Document, Paragraph, Section
 from gainwood.explain.equations import Equations
 from gainwood.explain.notation import Notation, show_base
-from gainwood.explain.rows import rows_table
-from gainwood.explain.splits import Split
-from gainwood.explain.verdicts import why_leaf, why_split
+from gainwood.explain.picture import picture_of
+from gainwood.explain.row_listing import rows_table
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
-from gainwood.words.conditions import describe, describe_all
-from gainwood.words.nodes import has_divided_rows, show_answer
+from gainwood.words.conditions import describe
+from gainwood.words.nodes import has_divided_rows
 from gainwood.words.paths import Paths
-from gainwood.words.text import outline
 from gainwood.words.values import show_value
 
-_MOST_PICTURED_NODES = 40
-# Categories named in a heading or the outline, and in the closing list of branches.
-_MOST_VALUES, _MOST_BRANCH_VALUES = 6, 3
+# Categories named in the closing list of branches.
+_MOST_BRANCH_VALUES = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Narrator:
     """Tells how a tree came from its training table.
 
     `row_numbers` are the rows' places in the user's table, if the rows are to be listed.
+    `tabulated` are the columns whose every candidate split is shown.
     """
 
     tree: Tree
@@ -39,13 +39,18 @@ class Narrator:
     notation: Notation
     detail: Detail
     row_numbers: Ints | None = None
+    tabulated: tuple[int, ...] = ()
 
     def document(self, nodes: Sequence[int], remark: str, *, is_whole: bool) -> Document:
         """Explain these nodes. The explanation of a whole tree opens with its picture."""
         tree, say = self.tree, self.notation.say
         introduction: list[Block] = [Paragraph(self._method())]
         if is_whole:
-            introduction += [Paragraph(say("intro.picture")), self._picture(max(nodes, default=0))]
+            depth = int(tree.nodes.depth[max(nodes, default=0)]) + 1
+            introduction += [
+                Paragraph(say("intro.picture")),
+                picture_of(tree, depth, self.notation.lang),
+            ]
         if remark:
             introduction.append(Paragraph(remark))
         detail = self.detail
@@ -65,45 +70,31 @@ class Narrator:
 
     def _method(self) -> str:
         tree, notation = self.tree, self.notation
-        keys = ["variance" if tree.is_regression else "entropy", tree.settings.algorithm]
+        keys: list[str] = [tree.settings.algorithm]
         if has_divided_rows(tree) and self.training.weights is None:
             keys.append("divided_rows")
-        if tree.blends_gaps and any(column.kind != "category" for column in tree.schema.columns):
+        has_cuts = any(column.kind != "category" for column in tree.schema.columns)
+        if tree.settings.algorithm == "c45" and has_cuts:
             keys.append("lowered_cut")
         keys += ["costs", "rounding"] if tree.settings.has_costs else ["rounding"]
         base, target = show_base(notation.base), show_value(tree.schema.target)
-        return notation.sentences(
-            [
-                notation.say(f"intro.{key}", unit=notation.unit, base=base, target=target)
-                for key in keys
-            ]
-        )
-
-    def _picture(self, last_explained: int) -> Picture:
-        tree, nodes = self.tree, self.tree.nodes
-        depth = sum(level.stop <= _MOST_PICTURED_NODES for level in nodes.levels) - 1
-        depth = min(depth, int(nodes.depth[last_explained]) + 1)
-
-        def ending(node: int) -> str:
-            if not nodes.n_children[node]:
-                return f" → {show_answer(tree, node)}  [{node}]"
-            return f" …  [{node}]" if nodes.depth[node] == depth else f"  [{node}]"
-
-        lines = outline(
-            tree, self._paths, depth, ending, lang=self.notation.lang, most_values=_MOST_VALUES
-        )
-        return Picture(tree, depth, tuple(lines))
+        keys = [f"criterion.{notation.criterion}.meaning", *(f"intro.{key}" for key in keys)]
+        fields = {"unit": notation.unit, "base": base, "target": target}
+        return notation.sentences([notation.say(key, **fields) for key in keys])
 
     def _section(self, working: Working) -> Section:
         notation, node = self.notation, working.node
-        path = notation.say("sign.and").join(
-            describe_all(self._paths[node].values(), lang=notation.lang, most_values=_MOST_VALUES)
-        )
+        path = notation.path(self._paths[node].values())
         heading = notation.say("title.node" if node else "title.root", node=node, path=path)
         return Section(heading, tuple(self._blocks(working)), node)
 
     def _blocks(self, working: Working) -> Iterator[Block]:
         tree, notation = self.tree, self.notation
+        if not working.counts.any():
+            yield Paragraph(
+                notation.sentences(list(why_leaf(tree, working, notation))), is_decision=True
+            )
+            return
         yield Paragraph(self._contents(working))
         if self.row_numbers is not None:
             most = self.detail.rows
@@ -111,15 +102,19 @@ class Narrator:
             if most is not None and len(working.rows) > most:
                 yield Paragraph(notation.say("node.more_rows", count=len(working.rows) - most))
         yield Derivation("", (self._equations.of_node(working),))
-        if working.is_judged:
+        if working.is_searched:
             tested = self._paths[working.node]
-            yield from Contest(
+            yield from Candidates(
                 tree, self.training, notation, self.detail, self._equations, working, tested
             ).blocks()
+            for at in self.tabulated:
+                yield from candidate_table(
+                    tree, self.training, working, at, notation, self.detail.candidates
+                )
         reasons = (why_leaf if working.taken is None else why_split)(tree, working, notation)
-        yield Paragraph(notation.sentences(list(reasons)), is_verdict=True)
+        yield Paragraph(notation.sentences(list(reasons)), is_decision=True)
         if working.taken is not None:
-            yield Paragraph(self._branches(working.node, working.taken))
+            yield Paragraph(self._branches(working.node))
 
     def _contents(self, working: Working) -> str:
         tree, notation = self.tree, self.notation
@@ -130,9 +125,9 @@ class Narrator:
         classes = notation.classes(working.counts, tree.schema.classes, self.detail.terms)
         return notation.say("node.classes", rows=rows, classes=classes)
 
-    def _branches(self, node: int, taken: Split) -> str:
+    def _branches(self, node: int) -> str:
         notation = self.notation
-        pairs = list(zip(taken.conditions, self.tree.nodes.children(node), strict=True))
+        pairs = list(zip(self._paths.branches(node), self.tree.nodes.children(node), strict=True))
         branches = [
             notation.say(
                 "choice.branch",

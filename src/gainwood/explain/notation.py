@@ -1,21 +1,25 @@
-"""The language, the base and the digits in which an explanation is written."""
+"""The language, base, digits and criterion in which an explanation is written."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
+from gainwood.criteria import CRITERIA
 from gainwood.errors import InputError
+from gainwood.explain.document import Fraction, Logarithm, Power
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
+from gainwood.tree.conditions import Condition
 from gainwood.words.catalogue import say, with_commas
+from gainwood.words.conditions import describe_all
 from gainwood.words.languages import check_language, localised
 from gainwood.words.nodes import show_classes
 from gainwood.words.values import ROUNDING_ERROR, show_value
 
 _UNITS = {2.0: "bits", math.e: "nats", 10.0: "hartleys"}
 _MOST_DIGITS = 15
-_MOST_NAMES = 8
+_MOST_NAMES, _MOST_VALUES = 8, 6
 # Outside these sizes, fixed decimals would hide a figure's digits or pad it with noise.
 _LEAST_FIXED, _MOST_FIXED = 0.1, 1e15
 _LEAST_FIXED_COUNT = 0.01
@@ -44,12 +48,33 @@ class Notation:
     lang: str = "en"
     base: float = 2.0
     digits: int = 4
-    is_regression: bool = False
+    criterion: str = "entropy"
 
     def __post_init__(self) -> None:
         check_language(self.lang)
         if not isinstance(self.digits, Integral) or not 1 <= self.digits <= _MOST_DIGITS:
             raise InputError(f"digits is {self.digits!r}; it must be from 1 to {_MOST_DIGITS}.")
+
+    @property
+    def is_regression(self) -> bool:
+        return CRITERIA[self.criterion].is_regression
+
+    @property
+    def is_information(self) -> bool:
+        """Whether impurities are in bits, and so depend on the base."""
+        return self.criterion == "entropy"
+
+    def name(self, quantity: str) -> str:
+        """What a quantity is called."""
+        is_own = quantity in ("impurity", "remainder")
+        return self.say(f"criterion.{self.criterion}.{quantity}" if is_own else f"name.{quantity}")
+
+    def fraction(self, part: float, whole: float) -> Fraction:
+        """A share of some rows."""
+        return Fraction(self.count(part), self.count(whole))
+
+    def log(self, argument: Fraction | Power | str) -> Logarithm:
+        return Logarithm(show_base(self.base), argument)
 
     def say(self, key: str, **values: object) -> str:
         """A message of the catalogue, filled in."""
@@ -61,6 +86,11 @@ class Notation:
         if len(names) > _MOST_NAMES:
             shown.append(self.say("node.more_names", count=len(names) - _MOST_NAMES))
         return with_commas(shown, self.lang)
+
+    def path(self, conditions: Collection[Condition]) -> str:
+        """The way to a node, with long groups of categories cut short; empty for the root."""
+        phrases = describe_all(conditions, lang=self.lang, most_values=_MOST_VALUES)
+        return self.say("sign.and").join(phrases)
 
     def classes(self, counts: Floats, classes: Sequence[Label], most: int | None) -> str:
         """Such as ``yes: 9, no: 5``, with the digits that the equations have."""
@@ -76,11 +106,11 @@ class Notation:
         return self.say(f"unit.{_UNITS.get(self.base, 'other')}", base=show_base(self.base))
 
     def convert(self, bits: float) -> float:
-        """An amount of information in the chosen base. A variance stays as it is."""
-        return bits if self.is_regression else bits / math.log2(self.base)
+        """An amount of information in the chosen base. Another impurity stays as it is."""
+        return bits / math.log2(self.base) if self.is_information else bits
 
     def amount(self, bits: float) -> str:
-        """An entropy, a variance or a gain."""
+        """An impurity or a gain."""
         return self.figure(self.convert(bits))
 
     def figure(self, number: float) -> str:

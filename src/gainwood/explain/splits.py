@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gainwood.engine.information import entropy_bits
+from gainwood.criteria.entropy import entropy_bits
 from gainwood.runtime.memory import Floats
 from gainwood.table.schema import Column
 from gainwood.tree.conditions import Condition
@@ -19,29 +19,33 @@ class Branches(NamedTuple):
     Attributes
     ----------
     counts : (branches, classes) array
-        Regression has one column, with `means` and `variances` beside it.
+        Regression has one column, with `means` beside it.
     missing_counts : array or None
-        C4.5's rows with a gap, which are in no branch; None if there are none.
+        The rows with a missing value that are divided among the branches, and so are counted in
+        none; None if there are none.
+    known_impurity : float
+        That of all the other rows together.
     """
 
     counts: Floats
     means: Floats | None
-    variances: Floats | None
     missing_counts: Floats | None
+    impurities: Floats
+    known_impurity: float
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class WorkedSplit:
     """A split. Its branches are found on demand, since most rivals are known by their gain alone.
 
     Attributes
     ----------
     gain : float
-        Before the correction. In regression, the fall in variance.
+        The fall in impurity, before the correction.
     correction : float
         What the learner takes off the gain for the `n_splits` that the column offers.
-    judged_ratio : float or None
-        The gain ratio by which C4.5 judged it.
+    engine_ratio : float or None
+        The gain ratio by which C4.5 chose among the columns.
     """
 
     column: Column
@@ -50,7 +54,7 @@ class Split:
     make_conditions: Callable[[], list[Condition]]
     correction: float = 0.0
     n_splits: float = 1
-    judged_ratio: float | None = None
+    engine_ratio: float | None = None
     counts_toward_average: bool = True
 
     @cached_property
@@ -75,12 +79,9 @@ class Split:
         sizes: Floats = self.counts.sum(axis=1)
         return sizes
 
-    @cached_property
+    @property
     def impurities(self) -> Floats:
-        """Each branch's entropy, or variance."""
-        variances = self.branches.variances
-        impurities: Floats = entropy_bits(self.counts) if variances is None else variances
-        return impurities
+        return self.branches.impurities
 
     @cached_property
     def remainder(self) -> float:
@@ -100,14 +101,13 @@ class Split:
 
     @property
     def gain_ratio(self) -> float:
-        if self.judged_ratio is not None:
-            return self.judged_ratio
+        if self.engine_ratio is not None:
+            return self.engine_ratio
         return self.gain / self.split_information if self.split_information else 0.0
 
     @property
-    def known_entropy(self) -> float:
-        """The entropy of the rows that are in some branch."""
-        return float(entropy_bits(self.counts.sum(axis=0)))
+    def known_impurity(self) -> float:
+        return self.branches.known_impurity
 
     @property
     def corrected_gain(self) -> float:
@@ -116,7 +116,7 @@ class Split:
     @property
     def merit(self) -> float:
         """What the learner compares splits by."""
-        return self.corrected_gain if self.judged_ratio is None else self.judged_ratio
+        return self.corrected_gain if self.engine_ratio is None else self.engine_ratio
 
     @property
     def is_outweighed(self) -> bool:
@@ -124,7 +124,7 @@ class Split:
         return self.correction > 0 and self.gain <= self.correction
 
 
-def most_telling(splits: list[Split], *named: Split | None) -> list[Split]:
+def most_telling(splits: list[WorkedSplit], *named: WorkedSplit | None) -> list[WorkedSplit]:
     """The named splits, that of the largest gain, and then the others by their merit."""
     best_gain = max(splits, key=lambda split: split.gain, default=None)
     by_merit = sorted(splits, key=lambda split: -split.merit)

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gainwood.engine.information import entropy_bits
+from gainwood.criteria.entropy import entropy_bits
+from gainwood.criteria.gini import gini_index
 from gainwood.errors import InputError
 from gainwood.measures.guessing import are_counts, are_measurements
 from gainwood.runtime.memory import Floats, Ints
@@ -109,7 +110,7 @@ def gini(
     >>> round(gini(counts=[8, 2]), 6)
     0.32
     """
-    return float(gini_impurity(_class_totals("gini", values, labels, counts, sample_weight)))
+    return float(gini_index(_class_totals("gini", values, labels, counts, sample_weight)))
 
 
 def conditional_entropy(
@@ -229,12 +230,6 @@ def gain_ratio(
     sample = _Sample(column, labels, sample_weight, threshold, categorical)
     gain = sample.gained_bits()
     return gain and min(1.0, gain / sample.column_bits())
-
-
-def gini_impurity(counts: Floats) -> Any:
-    """The Gini impurity of the weights along the last axis."""
-    shares = counts / counts.sum(axis=-1, keepdims=True)
-    return (shares * (1 - shares)).sum(axis=-1)
 
 
 def bits_in_unit(base: float) -> float:

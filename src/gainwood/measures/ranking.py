@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec.structs import replace
 
+from gainwood.criteria import CRITERIA
 from gainwood.criteria.base import TIE_BITS
 from gainwood.engine.information import entropy_bits, remainder_bits
-from gainwood.measures.columns import bits_in_unit, gini_impurity
+from gainwood.measures.columns import bits_in_unit
 from gainwood.measures.results import ColumnScore, Ranking
 from gainwood.runtime.memory import Cells, Floats
 from gainwood.runtime.threads import thread_count, thread_map
@@ -145,7 +146,7 @@ def _category_counts(training: Training, cells: Cells | None) -> Floats | None:
 
 def _ranking(schema: Schema, totals: Any, splits: list[_Split | None], base: float) -> Ranking:
     unit, before = bits_in_unit(base), float(entropy_bits(totals))
-    scores = []
+    scores, gini = [], CRITERIA["gini"]
     for column, split in zip(schema.columns, splits, strict=True):
         counts, threshold = split or (totals[None], None)
         remainder, information = remainder_bits(counts), float(entropy_bits(counts.sum(axis=1)))
@@ -157,11 +158,11 @@ def _ranking(schema: Schema, totals: Any, splits: list[_Split | None], base: flo
                 gain_ratio=gain and min(gain / information, 1.0),
                 conditional_entropy=remainder / unit,
                 split_information=information / unit,
-                gini=float(np.average(gini_impurity(counts), weights=counts.sum(axis=1))),
+                gini=gini.remainder(counts),
                 branches=len(counts),
                 threshold=threshold,
                 identifier=column.identifier,
             )
         )
     scores.sort(key=lambda score: -round(score.information_gain * unit / TIE_BITS))
-    return Ranking(schema.target, before / unit, base, tuple(scores), float(gini_impurity(totals)))
+    return Ranking(schema.target, before / unit, base, tuple(scores), float(gini.impurity(totals)))

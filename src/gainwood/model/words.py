@@ -78,6 +78,8 @@ class WordMethods(HasTree):
         lang: "Language" = "en",
         full: bool = False,
         brief: bool = False,
+        candidates: bool | str | Iterable[str] = False,
+        validation: tuple[Any, ...] | None = None,
     ) -> "Explanation":
         """Show the arithmetic behind each split.
 
@@ -101,6 +103,11 @@ class WordMethods(HasTree):
             the best splits at each.
         brief : bool, default=False
             Work out only the chosen split at each node, and list only its best rivals.
+        candidates : bool, str or iterable of str, default=False
+            List every threshold or grouping of these columns or, if True, of all.
+        validation : tuple, optional
+            ``(X, y)`` or ``(X, y, sample_weight)`` of other rows. Show how pruning on them would
+            go, while growing and afterwards.
 
         Returns
         -------
@@ -127,4 +134,6 @@ class WordMethods(HasTree):
             lang=lang,
             full=full,
             brief=brief,
+            candidates=candidates,
+            validation=validation,
         )

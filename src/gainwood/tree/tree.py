@@ -46,6 +46,8 @@ class Outcome(IntEnum):
     """Its subtree was removed because it did no better on the training rows."""
     PRUNED = 8
     """Its subtree was removed because it was not expected to pay on new rows."""
+    NO_ROWS = 9
+    """A leaf for a category that no training row brought to its parent, whose answer it gives."""
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -61,7 +61,7 @@ class Exercise(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def key(self, table: pl.DataFrame, lang: str) -> tuple[AnswerKey, list[Question]]:
         """A table's answer key, and the questions of its worksheet."""
         tree, training = solve(table, self.settings)
-        key = AnswerKey(tree, training, Notation(lang))
+        key = AnswerKey(tree, training, Notation(lang, criterion=self.settings.criterion_name))
         return key, key.worksheet(choose_nodes(tree, None, self.depth))
 
     def table_of(self, folder: Path, student: str) -> pl.DataFrame:
@@ -142,5 +142,6 @@ def numbered_students(count: int, lang: str) -> Sequence[str]:
 def _task(exercise: Exercise, has_tie: bool) -> str:
     lang, algorithm = exercise.lang, _ALGORITHM_NAMES[exercise.settings.algorithm]
     keys = [key for key in messages(lang, "exercise")["task"] if has_tie or key != "ties"]
-    fields = {"algorithm": algorithm, "count": exercise.digits}
+    remainder = Notation(lang, criterion=exercise.settings.criterion_name).name("remainder")
+    fields = {"algorithm": algorithm, "count": exercise.digits, "remainder": remainder}
     return "\n\n".join(say(lang, f"exercise.task.{key}", **fields) for key in keys) + "\n"

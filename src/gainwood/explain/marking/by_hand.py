@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.marking.precision import Rounding
 from gainwood.explain.notation import Notation
-from gainwood.explain.splits import Split
+from gainwood.explain.splits import WorkedSplit
 from gainwood.runtime.memory import Floats
 
 
 def impurity_by_hand(notation: Notation, counts: Floats, exact: float, short: Rounding) -> float:
     """The impurity of rows with these class counts, which is `exact` without rounding."""
-    if notation.is_regression or not short.every_term:
-        return short(notation.convert(exact))
-    return _entropy(notation, counts, short)
+    if short.every_term and notation.is_information:
+        return _entropy(notation, counts, short)
+    if short.every_term and notation.criterion == "gini":
+        return short(1 - sum(short(short(share) ** 2) for share in counts / counts.sum()))
+    return short(notation.convert(exact))
 
 
 def _entropy(notation: Notation, counts: Floats, short: Rounding) -> float:
@@ -28,7 +30,7 @@ class SplitByHand:
 
     notation: Notation
     working: Working
-    split: Split
+    split: WorkedSplit
 
     def remainder(self, short: Rounding) -> float:
         split = self.split
@@ -40,8 +42,9 @@ class SplitByHand:
 
     def gain(self, short: Rounding) -> float:
         split, working = self.split, self.working
-        whole = working.impurity if split.missing_counts is None else split.known_entropy
-        before = impurity_by_hand(self.notation, split.counts.sum(axis=0), whole, short)
+        before = impurity_by_hand(
+            self.notation, split.counts.sum(axis=0), split.known_impurity, short
+        )
         known_share = short.term(split.sizes.sum() / working.counts.sum())
         return known_share * (before - short(self.remainder(short)))
 

@@ -1,8 +1,7 @@
 """What a student is told about the marks."""
 
-from gainwood.explain.marking.key import quantity_name
 from gainwood.explain.marking.marks import Mark, MarkedSheet
-from gainwood.explain.marking.questions import Question
+from gainwood.explain.marking.questions import Question, quantity_name
 from gainwood.words.catalogue import say
 
 
@@ -51,7 +50,7 @@ def subject_of(question: Question, lang: str) -> str:
     what = say(
         lang,
         f"marking.subject.{scope}",
-        quantity=quantity_name(question.quantity, lang),
+        quantity=question.name,
         column=question.column,
         branch=question.branch,
     )

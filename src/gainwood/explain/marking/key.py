@@ -26,6 +26,12 @@ class AnswerKey:
         self.paths = Paths(tree)
         self._worked: dict[int, tuple[Working, list[Question]]] = {}
 
+    def changed_at(self, node: int, tree: Tree) -> "AnswerKey":
+        """The key of a tree that has another split here. The best column stays the same."""
+        changed = AnswerKey(tree, self.training, self.notation)
+        changed._worked = {at: each for at, each in self._worked.items() if at <= node}
+        return changed
+
     def name(self, node: int) -> str:
         """What a worksheet calls a node."""
         return path_name(self.paths[node].values(), self.notation.lang)
@@ -87,9 +93,8 @@ class AnswerKey:
 
     def _no_such(self, questions: list[Question], field: str, text: str) -> Remark:
         lang = self.notation.lang
-        choices = list(dict.fromkeys(getattr(question, field) for question in questions))
-        if field == "quantity":
-            choices = [quantity_name(choice, lang) for choice in choices]
+        written = (each.name if field == "quantity" else getattr(each, field) for each in questions)
+        choices = list(dict.fromkeys(written))
         nothing = say(lang, "marking.nothing")
         shown = [choice or nothing for choice in choices[:_MOST_CHOICES]]
         return Remark.of(
@@ -107,19 +112,16 @@ def path_name(conditions: Collection[Condition], lang: str) -> str:
     return path or say(lang, "marking.root")
 
 
-def quantity_name(quantity: str, lang: str) -> str:
-    """What a worksheet calls a quantity."""
-    return messages(lang, "marking")["quantity"][quantity].split(", ")[0]
-
-
 @cache
 def _quantities() -> dict[str, str]:
-    return {
-        loosely(name): quantity
-        for lang in LANGUAGES
-        for quantity, names in messages(lang, "marking")["quantity"].items()
-        for name in names.split(", ")
-    }
+    """From each name of a quantity, in any language, to its key."""
+    found = {}
+    for lang in LANGUAGES:
+        for wording in messages(lang, "explain")["criterion"].values():
+            found[loosely(wording["remainder"])] = "remainder"
+        for quantity, names in messages(lang, "marking")["quantity"].items():
+            found |= dict.fromkeys(map(loosely, names.split(", ")), quantity)
+    return found
 
 
 def _named(questions: list[Question], field: str, text: str) -> list[Question]:

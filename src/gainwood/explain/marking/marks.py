@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gainwood.explain.marking.answers import Answer, loosely
+from gainwood.explain.marking.following import follow
 from gainwood.explain.marking.key import AnswerKey
 from gainwood.explain.marking.precision import Written, follows_from_rounded_steps, read_number
 from gainwood.explain.marking.questions import Question, Remark
@@ -61,7 +62,7 @@ def mark_sheet(
 
     A question that is answered twice counts once, and is right only if both answers are.
     """
-    own = key
+    own = follow(key, answers)
     filled = [answer for answer in answers if answer.answer]
     own.work_out(node for answer in filled if (node := own.node_of(answer.node)) is not None)
     marks: dict[object, Mark] = {}
@@ -75,7 +76,7 @@ def mark_sheet(
         mark = _mark(answer, question, digits, key.notation.lang, given)
         if question.identity not in marks or marks[question.identity].is_right > mark.is_right:
             marks[question.identity] = mark
-    scored = {each.identity for each in (questions_on(key, answers) if asked is None else asked)}
+    scored = _in_own_tree(key, own, questions_on(key, answers) if asked is None else asked)
     if asked is not None:
         for identity, mark in marks.items():
             marks[identity] = replace(mark, is_scored=identity in scored)
@@ -96,6 +97,28 @@ def common_questions(key: AnswerKey, sheets: Sequence[Sequence[Answer]]) -> list
     counts = Counter(each.identity for each in found)
     distinct = {each.identity: each for each in found}
     return [each for identity, each in distinct.items() if 2 * counts[identity] >= len(sheets)]
+
+
+def _in_own_tree(key: AnswerKey, own: AnswerKey, asked: Sequence[Question]) -> set[_Identity]:
+    """The questions, with those below a column that the student did not take moved to theirs."""
+    if own is key:
+        return {each.identity for each in asked}
+    kept = {each.identity for each in asked if own.node_of(each.path) is not None}
+    moved = [each for each in asked if each.identity not in kept]
+    if not moved:
+        return kept
+    depth, deepest = own.tree.nodes.depth, max(key.tree.nodes.depth[each.node] for each in moved)
+    is_whole = deepest == key.tree.nodes.depth.max() - 1
+    new = [
+        node
+        for node in range(len(depth))
+        if (is_whole or depth[node] <= deepest)
+        and own.tree.nodes.n_children[node]
+        and key.node_of(own.name(node)) is None
+    ]
+    kinds = {(each.quantity, bool(each.branch)) for each in moved}
+    questions = own.worksheet(new)
+    return kept | {x.identity for x in questions if (x.quantity, bool(x.branch)) in kinds}
 
 
 def _mark(

@@ -10,11 +10,11 @@ from gainwood.explain.arithmetic import Working
 from gainwood.explain.marking.by_hand import SplitByHand, impurity_by_hand
 from gainwood.explain.marking.precision import Rounding
 from gainwood.explain.notation import Notation, show_base
-from gainwood.explain.splits import Split
+from gainwood.explain.splits import WorkedSplit
 from gainwood.runtime.memory import Floats
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
-from gainwood.words.catalogue import say
+from gainwood.words.catalogue import messages, say
 from gainwood.words.conditions import describe
 from gainwood.words.values import show_value
 
@@ -40,6 +40,8 @@ class Question:
         The node's name, which is the same in any tree that has the node.
     quantity : str
         A key of the messages ``marking.quantity``.
+    name : str
+        What a worksheet calls the quantity.
     right : float or tuple of str
         The right number or, for the best column, the right names.
     condition : Condition or None
@@ -60,6 +62,7 @@ class Question:
     path: str
     quantity: str
     right: float | tuple[str, ...]
+    name: str = ""
     column: str = ""
     branch: str = ""
     condition: Condition | None = None
@@ -86,6 +89,13 @@ class Examiner:
 
     def questions(self) -> Iterator[Question]:
         """In the order in which they are worked out."""
+        notation = self.notation
+        for question in self._unnamed():
+            name = quantity_name(question.quantity, notation.lang)
+            is_remainder = question.quantity == "remainder"
+            yield replace(question, name=notation.name("remainder") if is_remainder else name)
+
+    def _unnamed(self) -> Iterator[Question]:
         working = self.working
         yield self._impurity(working.counts, working.impurity)
         splits = {split.column.name: split for split in (*working.splits, working.taken) if split}
@@ -98,7 +108,7 @@ class Examiner:
     def _remark(self, key: str, **fields: object) -> Remark:
         return Remark.of(self.notation.lang, key, **fields)
 
-    def _of_split(self, split: Split) -> Iterator[Question]:
+    def _of_split(self, split: WorkedSplit) -> Iterator[Question]:
         branches = zip(split.conditions, split.counts, split.impurities.tolist(), strict=True)
         for condition, counts, impurity in branches:
             branch = describe(condition, with_name=False, lang=self.notation.lang)
@@ -109,19 +119,20 @@ class Examiner:
 
     def _impurity(self, counts: Floats, impurity: float) -> Question:
         slips, rows = {}, float(counts.sum())
-        if self.tree.is_regression:
+        if self.notation.criterion in ("gini", "error"):
+            slips["complement"] = 1 - impurity
+        if self.notation.criterion == "squared_error":
             slips["deviation"] = math.sqrt(impurity)
             if rows > 1:
                 slips["one_less"] = impurity * rows / (rows - 1)
         by_hand = partial(impurity_by_hand, self.notation, counts, impurity)
-        quantity = "variance" if self.tree.is_regression else "entropy"
-        return self._amount(quantity, impurity, by_hand, slips)
+        return self._amount(self.notation.criterion, impurity, by_hand, slips)
 
-    def _gain(self, split: Split, by_hand: SplitByHand) -> Iterator[Question]:
+    def _gain(self, split: WorkedSplit, by_hand: SplitByHand) -> Iterator[Question]:
         """A split's remainder and gain."""
         working = self.working
         known_share = split.sizes.sum() / working.counts.sum()
-        whole = working.impurity if split.missing_counts is None else split.known_entropy
+        whole = split.known_impurity
         remainders = {
             "unweighted_mean": float(split.impurities.mean()),
             "unweighted_sum": float(split.impurities.sum()),
@@ -135,14 +146,14 @@ class Examiner:
         slips["known_share"] = whole - split.remainder
         yield self._amount("gain", split.gain, by_hand.gain, slips)
 
-    def _ratio(self, split: Split, by_hand: SplitByHand) -> Iterator[Question]:
+    def _ratio(self, split: WorkedSplit, by_hand: SplitByHand) -> Iterator[Question]:
         """What C4.5 makes of a gain. A worksheet asks for these only of that learner."""
         is_c45, slips = self.tree.settings.algorithm == "c45", {"uncorrected": split.gain}
         corrected = self._amount(
             "corrected_gain", split.corrected_gain, by_hand.corrected_gain, slips
         )
         yield replace(corrected, is_asked=is_c45 and split.correction > 0)
-        if self.tree.is_regression or (is_c45 and split.is_outweighed):
+        if not self.notation.is_information or (is_c45 and split.is_outweighed):
             return
         information = self._amount(
             "split_information", split.split_information, by_hand.split_information, {}
@@ -163,10 +174,10 @@ class Examiner:
             is_asked=is_c45,
         )
 
-    def _best_column(self, taken: Split) -> Question:
+    def _best_column(self, taken: WorkedSplit) -> Question:
         """The winner by the node's own arithmetic is right, and so is what the tree tests."""
 
-        def name(split: Split) -> str:
+        def name(split: WorkedSplit) -> str:
             return show_value(split.column.name)
 
         working = self.working
@@ -201,7 +212,7 @@ class Examiner:
         right = notation.convert(bits)
         usual = {self._remark("sign"): -right}
         usual |= {self._remark(key): notation.convert(value) for key, value in slips.items()}
-        for base in () if notation.is_regression else (2.0, math.e, 10.0):
+        for base in (2.0, math.e, 10.0) if notation.is_information else ():
             if base != notation.base:
                 bases = {"base": show_base(base), "wanted": show_base(notation.base)}
                 usual[self._remark("base", **bases)] = bits / math.log2(base)
@@ -218,3 +229,8 @@ class Examiner:
             by_hand=by_hand,
             extra_digits=extra_digits,
         )
+
+
+def quantity_name(quantity: str, lang: str) -> str:
+    """The first of a quantity's names."""
+    return messages(lang, "marking")["quantity"][quantity].split(", ")[0]

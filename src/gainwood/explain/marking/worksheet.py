@@ -9,7 +9,6 @@ from pathlib import Path
 import polars as pl
 
 from gainwood.explain.marking.answers import FIELDS
-from gainwood.explain.marking.key import quantity_name
 from gainwood.explain.marking.questions import Question
 from gainwood.files.options import DELIMITED
 from gainwood.files.writing import output_format, table_bytes, write_blocks
@@ -25,7 +24,7 @@ def worksheet(questions: Iterable[Question], lang: str, digits: int | None = Non
     lines = [
         [
             as_cell(each.path),
-            quantity_name(each.quantity, lang),
+            each.name,
             as_cell(each.column),
             as_cell(each.branch),
             None if digits is None else as_cell(right_answer(each, digits, lang)),

@@ -2,7 +2,7 @@
 
 import re
 
-from gainwood.explain.document import Equation, Factor, Fraction
+from gainwood.explain.document import Equation, Factor, Fraction, Power
 
 
 def formula(equation: Equation) -> str:
@@ -19,6 +19,10 @@ def _factor(factor: Factor) -> str:
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", factor).replace("…", r"\cdots")
     if isinstance(factor, Fraction):
         return rf"\frac{{{_factor(factor.numerator)}}}{{{_factor(factor.denominator)}}}"
+    if isinstance(factor, Power):
+        base = _factor(factor.base)
+        base = rf"\left({base}\right)" if isinstance(factor.base, Fraction) else base
+        return f"{base}^{{{factor.exponent}}}"
     if factor.base == "e":
         return rf"\ln {_factor(factor.argument)}"
     base = factor.base if len(factor.base) == 1 else f"{{{factor.base}}}"

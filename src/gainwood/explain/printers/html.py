@@ -14,6 +14,7 @@ from gainwood.explain.document import (
     Factor,
     Fraction,
     Paragraph,
+    Power,
     Table,
 )
 
@@ -64,7 +65,7 @@ def blocks_to_html(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        opening = '<p class="verdict">' if block.is_verdict else "<p>"
+        opening = '<p class="verdict">' if block.is_decision else "<p>"
         return f"{opening}{escape(block.text)}</p>"
     if isinstance(block, Derivation):
         title = f"<h3>{escape(block.title)}</h3>" if block.title else ""
@@ -96,6 +97,11 @@ def _factor(factor: Factor) -> str:
         return f"<mn>{factor.replace('-', '−')}</mn>"
     if isinstance(factor, Fraction):
         return f"<mfrac>{_factor(factor.numerator)}{_factor(factor.denominator)}</mfrac>"
+    if isinstance(factor, Power):
+        base = _factor(factor.base)
+        if isinstance(factor.base, Fraction):
+            base = f"<mrow><mo>(</mo>{base}<mo>)</mo></mrow>"
+        return f"<msup>{base}<mn>{factor.exponent}</mn></msup>"
     if factor.base == "e":
         return f"<mi>ln</mi>{_factor(factor.argument)}"
     return f"<msub><mi>log</mi><mn>{factor.base}</mn></msub>{_factor(factor.argument)}"

@@ -63,7 +63,7 @@ def to_latex(document: Document) -> str:
 
 def _block(block: Block, lang: str) -> str:
     if isinstance(block, Paragraph):
-        return rf"\textbf{{{escape(block.text)}}}" if block.is_verdict else escape(block.text)
+        return rf"\textbf{{{escape(block.text)}}}" if block.is_decision else escape(block.text)
     if isinstance(block, Derivation):
         return "\n".join(_derivation(block))
     if isinstance(block, Table):
@@ -111,5 +111,7 @@ def _least_width(header: str, cells: list[str]) -> int:
 
 
 def _picture(picture: Picture, lang: str) -> str:
-    drawing = to_tikz(picture.tree, max_depth=picture.max_depth, lang=lang, numbered=True)
+    drawing = to_tikz(
+        picture.tree, max_depth=picture.max_depth, lang=lang, numbered=picture.is_numbered
+    )
     return f"\\begin{{center}}\n{drawing}\\end{{center}}"

@@ -31,7 +31,7 @@ def _escape(text: str) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        return ("> " if block.is_verdict else "") + _escape(block.text)
+        return ("> " if block.is_decision else "") + _escape(block.text)
     if isinstance(block, Derivation):
         return "\n".join(_derivation(block))
     if isinstance(block, Table):
@@ -42,7 +42,7 @@ def _block(block: Block) -> str:
 
 def _derivation(derivation: Derivation) -> Iterator[str]:
     if derivation.title:
-        yield f"### {_escape(derivation.title)}\n"
+        yield f"### {_escape(derivation.title)}" + "\n" * bool(derivation.equations)
     bullet = "- " if derivation.title or len(derivation.equations) > 1 else ""
     for equation in derivation.equations:
         label = f"{_escape(equation.label)}: " if equation.label else ""

@@ -11,6 +11,7 @@ from gainwood.explain.document import (
     Factor,
     Fraction,
     Paragraph,
+    Power,
     Table,
 )
 from gainwood.words.values import LINE_WIDTH, display_width
@@ -85,6 +86,9 @@ def _factor(factor: Factor) -> str:
         return factor
     if isinstance(factor, Fraction):
         return f"{factor.numerator}/{factor.denominator}"
+    if isinstance(factor, Power):
+        base = _factor(factor.base)
+        return f"{base}^{factor.exponent}" if base.isdigit() else f"({base})^{factor.exponent}"
     function = "ln" if factor.base == "e" else f"log{factor.base}"
     return f"{function}({_factor(factor.argument)})"
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.notation import Notation
-from gainwood.explain.splits import Split
+from gainwood.explain.splits import WorkedSplit
 from gainwood.tree.tree import CLASS_TIE, Outcome, Tree
+from gainwood.words.languages import localised
 from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_value
 
@@ -43,8 +44,11 @@ def why_split(tree: Tree, working: Working, notation: Notation) -> Iterator[str]
 def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
     """A leaf's answer, why growth stopped there or what pruning removed, and any tie of classes."""
     settings, node = tree.settings, working.node
-    answer = f"{show_value(tree.schema.target)} = {show_answer(tree, node)}"
+    answer = f"{show_value(tree.schema.target)} = {show_answer(tree, node, notation.lang)}"
     yield notation.say("stop.leaf", answer=answer)
+    if not working.counts.any():
+        yield notation.say("stop.no_rows")
+        return
     key = _stop_key(tree, working)
     yield notation.say(
         f"stop.{key}",
@@ -52,8 +56,9 @@ def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
         least=show_value(settings.min_gain if key == "min_gain" else settings.leaf_rows),
         column=_removed_column(tree, node),
         leaves=int(tree.nodes.removed_leaves[node]),
-        confidence=settings.confidence,
+        confidence=localised(show_value(settings.confidence), notation.lang),
         most=settings.max_leaves,
+        alpha=localised(show_value(settings.ccp_alpha), notation.lang),
     )
     if tree.is_regression:
         return
@@ -74,6 +79,8 @@ def _stop_key(tree: Tree, working: Working) -> str:
     if outcome == Outcome.PRUNED and lost_a_subtree:
         if settings.algorithm == "c45":
             return "pruned_c45"
+        if settings.algorithm == "cart":
+            return "pruned_cart"
         return "pruned_to_size" if settings.max_leaves == tree.nodes.n_leaves else "pruned"
     if outcome == Outcome.COLLAPSED and lost_a_subtree:
         return "collapsed"
@@ -93,10 +100,12 @@ def _stop_key(tree: Tree, working: Working) -> str:
         return "min_gain"
     if max(split.corrected_gain for split in working.splits) <= working.tie:
         return "no_corrected_gain"
-    return "no_gain" if settings.algorithm == "c45" else "not_worth"
+    return "no_gain" if settings.algorithm != "auto" else "not_worth"
 
 
-def _why_winner(tree: Tree, working: Working, winner: Split, notation: Notation) -> Iterator[str]:
+def _why_winner(
+    tree: Tree, working: Working, winner: WorkedSplit, notation: Notation
+) -> Iterator[str]:
     figures = _figures(winner, notation)
     is_c45 = tree.settings.algorithm == "c45"
     if max(split.gain for split in working.splits) <= working.tie:
@@ -115,7 +124,9 @@ def _why_winner(tree: Tree, working: Working, winner: Split, notation: Notation)
     yield from _passed_over(tree, working, winner, notation)
 
 
-def _passed_over(tree: Tree, working: Working, winner: Split, notation: Notation) -> Iterator[str]:
+def _passed_over(
+    tree: Tree, working: Working, winner: WorkedSplit, notation: Notation
+) -> Iterator[str]:
     """Why the column with the largest gain, or ratio, is not the winner."""
     tie, is_c45 = working.tie, tree.settings.algorithm == "c45"
     by_gain = max(working.splits, key=lambda split: split.gain)
@@ -127,12 +138,12 @@ def _passed_over(tree: Tree, working: Working, winner: Split, notation: Notation
         yield notation.say(key, **_figures(by_gain, notation))
 
 
-def _figures(split: Split, notation: Notation) -> dict[str, str]:
+def _figures(split: WorkedSplit, notation: Notation) -> dict[str, str]:
     return {
         "column": show_value(split.column.name),
         "gain": notation.amount(split.gain),
         "corrected": notation.amount(split.corrected_gain),
-        "ratio": notation.figure(split.judged_ratio or 0.0),
+        "ratio": notation.figure(split.engine_ratio or 0.0),
         "count": f"{split.n_splits:.6g}",
     }
 

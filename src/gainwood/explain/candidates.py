@@ -1,4 +1,4 @@
-"""The rival splits at a node: each worked out, then all side by side, then the columns missing."""
+"""Each column's best split at a node: worked out, side by side, and the columns that have none."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Paragraph, Table
 from gainwood.explain.equations import Equations
 from gainwood.explain.notation import Notation
-from gainwood.explain.splits import Split, most_telling
+from gainwood.explain.splits import WorkedSplit, most_telling
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
@@ -25,8 +25,8 @@ _ROOM, _C45_ROOM = 44, 26
 
 
 @dataclass(frozen=True)
-class Contest:
-    """Sets out the contest of the columns at one node. `tested` are the columns on its path."""
+class Candidates:
+    """Sets out the candidate splits at one node. `tested` are the columns on its path."""
 
     tree: Tree
     training: Training
@@ -40,7 +40,7 @@ class Contest:
         notation, working, taken = self.notation, self.working, self.working.taken
         own = [] if taken is None or taken in working.splits else [taken]
         splits = working.splits + own
-        # Those that the verdict may name come first, so that abridging keeps them.
+        # Those that the decision may name come first, so that abridging keeps them.
         ranked = most_telling(splits, taken, working.winner)
         worked = set(filter(self._may_show, ranked[: self.detail.worked_splits]))
         listed = set(ranked[: self.detail.listed_splits])
@@ -63,7 +63,7 @@ class Contest:
     def _is_c45(self) -> bool:
         return self.tree.settings.algorithm == "c45"
 
-    def _table(self, splits: list[Split]) -> Table:
+    def _table(self, splits: list[WorkedSplit]) -> Table:
         is_minor, taken = self.working.is_minor, self.working.taken
         is_corrected = any(split.correction for split in splits)
         is_shown = {
@@ -77,13 +77,13 @@ class Contest:
         words = ["column"] if is_minor else ["column", "split"]
         figures = [name for name in is_shown if is_shown[name]]
         return Table(
-            tuple(map(self.equations.name, words + figures)),
+            tuple(map(self.notation.name, words + figures)),
             tuple(tuple(self._cell(split, name) for name in words + figures) for split in splits),
             (False,) * len(words) + (True,) * len(figures),
             splits.index(taken) if taken in splits else None,
         )
 
-    def _cell(self, split: Split, name: str) -> str:
+    def _cell(self, split: WorkedSplit, name: str) -> str:
         if name == "column":
             return show_value(split.column.name)
         if name == "split":
@@ -94,7 +94,7 @@ class Contest:
             return "-"  # The search took it, and no correction was ever applied.
         return self.notation.amount(getattr(split, name))
 
-    def _may_show(self, split: Split) -> bool:
+    def _may_show(self, split: WorkedSplit) -> bool:
         """Whether a split's values may be printed. The tree's own are in the model anyway."""
         if not self.detail.is_discreet or split is self.working.taken:
             return True
@@ -105,7 +105,7 @@ class Contest:
             n_values = sum(len(condition.categories or ()) for condition in split.conditions)
         return len(self.working.rows) >= _FEWEST_ROWS_TO_A_VALUE * n_values
 
-    def _summary(self, split: Split) -> str:
+    def _summary(self, split: WorkedSplit) -> str:
         """A split in a few words: its branches, or the shorter of two, or else their number."""
         notation, n_branches = self.notation, len(split.counts)
         if n_branches <= _MOST_BRANCHES and self._may_show(split):
@@ -130,7 +130,7 @@ class Contest:
             for at, column in enumerate(columns)
             if column.name not in rivals and at not in self.tested
         ]
-        left_out = {at for at in absent if settings.algorithm == "auto" and columns[at].identifier}
+        left_out = {at for at in absent if settings.skips_identifiers and columns[at].identifier}
         if names := [columns[at].name for at in absent if at not in left_out]:
             key = "node.no_split_c45" if self._is_c45 else "node.no_split"
             least = show_value(settings.leaf_rows)
@@ -139,9 +139,9 @@ class Contest:
             yield from self._identifiers(sorted(left_out)[:_MOST_IDENTIFIERS])
 
     def _identifiers(self, positions: list[int]) -> Iterator[str]:
-        """What each column that the default tree leaves out would have gained in ID3."""
+        """What each column that the learner leaves out would have gained in ID3."""
         notation, gains = self.notation, {}
-        if not self.tree.is_regression:
+        if notation.is_information:
             textbook = candidate_splits(self.training, Settings(algorithm="id3")).candidates
             gains = {each.column: notation.amount(each.gain) for each in textbook if each}
         for at in positions:
