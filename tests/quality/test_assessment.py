@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from gainwood.errors import InputError
 from gainwood.learn import fit_tree
@@ -10,6 +11,7 @@ from gainwood.quality import assess, evaluate
 from gainwood.quality.folds import divide_rows
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
+from gainwood.tree.predict import predict_values
 
 GREEDY = Settings(search="greedy")
 
@@ -92,3 +94,53 @@ def test_labels_of_another_type_are_refused_rather_than_counted_as_misses():
     tree = fit_tree(X, [0, 1], Settings(algorithm="id3"))
     with pytest.raises(InputError, match="has '0' where the model has 0"):
         evaluate(tree, X, ["0", "1"])
+
+
+def test_the_verdict_follows_what_the_tree_aims_at():
+    rng = np.random.default_rng(0)
+    X = {"late": rng.random(1_000) < 0.2, "u": rng.random(1_000)}
+    y = rng.random(1_000) < np.where(X["late"], 0.3, 0.01)
+    verdicts = {
+        name: (quality.aim, quality.verdict)
+        for name, settings in {
+            "default": Settings(prune=False, max_depth=1),
+            "textbook": Settings(algorithm="id3", max_depth=1),
+            "costs": Settings(costs=((True, False, 10),), max_depth=1),
+        }.items()
+        for quality in [assess(fit_tree(X, y, settings), X, y)]
+    }
+    assert verdicts == {
+        "default": ("auc", "better"),
+        "textbook": ("accuracy", "no better"),
+        "costs": ("cost", "better"),
+    }
+
+
+def test_the_estimate_is_the_mean_of_scikit_learns_scores_on_the_folds():
+    X, y = noise()
+    y = pl.Series(np.where(X["u"] > 0.6, "yes", y))
+    X = X.with_columns(pl.when(pl.col("v") > 0.1).then("u"))
+    tree, folds = fit_tree(X, y, Settings(algorithm="c45", positive="yes")), []
+    quality = assess(tree, X, y, on_fold=lambda *fold: folds.append(fold))
+    aucs = [roc_auc_score(rows.target, predict_values(t, rows.table)[:, 1]) for t, rows in folds]
+    assert quality.score("auc").tree.value == pytest.approx(np.mean(aucs))
+    assert assess(tree, X, y, n_jobs=3) == quality
+
+
+def test_larger_trees_score_better_until_the_truth_fits():
+    X, _ = noise(800)
+    y = (X["u"] * 12).floor() + X["v"] / 10
+    quality = assess(fit_tree(X, y, Settings(task="regression", search="greedy")), X, y)
+    assert [size.max_leaves for size in quality.sizes] == [4, 8, 16, 32]
+    assert all(size.leaves <= size.max_leaves for size in quality.sizes)
+    at_4, at_8, at_16, _ = (size.score.value for size in quality.sizes)
+    assert at_4 > at_8 > 2 * at_16
+
+
+def test_a_true_split_recurs_in_every_fold_and_splits_of_noise_do_not():
+    rng = np.random.default_rng(0)
+    X = rng.random((300, 12))
+    y = (X[:, 0] > 0.5) != (rng.random(300) < 0.15)
+    first, *others = assess(fit_tree(X, y, Settings(algorithm="id3", max_depth=3)), X, y).splits
+    assert (first.node, first.column, first.folds) == (0, "x0", 5)
+    assert np.mean([split.folds for split in others]) < 3.5
