@@ -52,7 +52,7 @@ def averaged(folds: Sequence[FoldScore], inflation: float = 1.0) -> Statistic:
         degrees = max(n_units - len(folds), 1)
         variance, z = variance * max(n_units / degrees, 1), student(degrees)
     if len(folds) > 1:
-        # Folds that differ by more than their rows explain show that the trees themselves do.
+        # Folds that differ well beyond what their rows explain show that the trees themselves do.
         scatter = float(shares @ (values - value) ** 2) * len(folds) / (len(folds) - 1)
-        variance = max(variance, (scatter - (len(folds) - 1) * variance) / inflation)
+        variance += max(scatter - 1.5 * len(folds) * variance, 0) / inflation
     return Statistic(value, variance, rows, z * math.sqrt(inflation))
