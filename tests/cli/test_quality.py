@@ -109,7 +109,8 @@ def test_a_test_file_gives_the_scores_of_evaluate(gainwood):
     fitted = gainwood("fit d.csv -o m.json --test later.csv --group shop --json", **tables)
     evaluated = gainwood("evaluate m.json later.csv --group shop --json")
     assert fitted["quality"]["scores"] == evaluated["quality"]["scores"]
-    assert fitted["segments"] == evaluated["segments"]
+    for one, other in zip(fitted["segments"], evaluated["segments"], strict=True):
+        assert (one["rate"], one["new_low"]) == (other["rate"], other["new_low"])
     assert fitted["quality"]["division"]["seen_rows"] == 400
 
 
@@ -153,3 +154,12 @@ def test_no_english_is_left_and_lines_fit(gainwood, lang, options):
     assert set(re.findall("[A-Za-z]{2,}", printed)) <= {"AUC", "KS", "RMSE", "MAE", "json"}
     quality = printed[printed.rindex("Качество" if lang == "ru" else "质量") :]
     assert max(map(display_width, quality.splitlines())) <= LINE_WIDTH
+
+
+def test_survey_weights_do_not_narrow_a_segments_interval(gainwood):
+    table = customers().drop("month", "shop")
+    plain = gainwood("fit d.csv -a cart --max-depth 1 --json", d=table)
+    weighted = gainwood(
+        "fit d.csv -a cart --max-depth 1 --json -t left --weight w", d=table.with_columns(w=900.5)
+    )
+    assert weighted["segments"][0]["low"] == pytest.approx(plain["segments"][0]["low"], abs=0.01)

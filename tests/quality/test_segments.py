@@ -146,3 +146,15 @@ def test_dask_is_refused_with_a_remedy(model):
     for method in (model.segments, model.evaluate, model.assess):
         with pytest.raises(gw.InputError, match="sample"):
             method(frame, y)
+
+
+def test_groups_widen_a_rates_interval_only_as_far_as_their_rows_are_alike(model):
+    X, y = borrowers(1, 400)
+
+    def width(rows, **options):
+        rate = model.segments(X[rows], y[rows], **options)[0].new.rate
+        return rate.high - rate.low
+
+    once, thrice = np.arange(400), np.arange(400).repeat(3)
+    assert width(thrice) == pytest.approx(width(once))
+    assert width(once, groups=once % 40) == pytest.approx(width(once), rel=0.2)

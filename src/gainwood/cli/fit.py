@@ -48,8 +48,9 @@ def fit(
     check_output(output, data, validation.test)
     _check_model_name(output)
     from gainwood.cli import printing, steps
-    from gainwood.quality import segments
     from gainwood.quality.folds import FEWEST_ROWS
+    from gainwood.quality.segments import segments, worth_of_weight
+    from gainwood.quality.units import read_keys
     from gainwood.tree import model_file
     from gainwood.words.catalogue import say
 
@@ -63,9 +64,11 @@ def fit(
             note(printing.table_text(examples, tree, problem, lang) + "\n")
             show_tree(printing.tree_text(tree, show_depth, lang))
         quality = None if no_quality else steps.assess(examples, learning, tree, test)
+        groups = read_keys(examples.X, examples.groups, "--group", examples.weights)
+        worth = worth_of_weight(tree, examples.encoded, groups)
         record = printing.fit_record(examples, tree) if as_json else {}
     other_rows = (test.X, test.y, test.weights) if test else ()
-    listed = segments(tree, *other_rows, groups=test and test.group, lang=lang)
+    listed = segments(tree, *other_rows, groups=test and test.group, lang=lang, worth=worth)
     if as_json:
         show_json(record | printing.segments_record(listed) | {"quality": quality})
     else:

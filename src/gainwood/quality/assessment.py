@@ -22,7 +22,7 @@ from gainwood.quality.evaluation import (
 from gainwood.quality.folds import divide_rows, sample_rows
 from gainwood.quality.intervals import Estimate
 from gainwood.quality.leaks import find_leaks
-from gainwood.quality.predictions import Outcomes, Predictions
+from gainwood.quality.predictions import Predictions
 from gainwood.quality.recurrence import split_recurrence
 from gainwood.quality.results import Quality, SizeScore
 from gainwood.quality.units import RowKeys, count_seen_rows, read_keys
@@ -94,7 +94,7 @@ def assess_training(
         return None
     training, splits = folds.training, folds.splits
     fits = _fit_each(tree, training, [fitted for fitted, _ in splits], n_threads, progress)
-    scored = [_given(training, held_out, folds.units) for _, held_out in splits]
+    scored = [GivenRows.of_training(training, folds.units, held_out) for _, held_out in splits]
     predictions = [
         Predictions.of_tree(fit.tree, rows.table, rows.outcomes, n_threads)
         for fit, rows in zip(fits, scored, strict=True)
@@ -103,14 +103,14 @@ def assess_training(
         for fit, (_, held_out) in zip(fits, splits, strict=True):
             on_fold(fit.tree, training.take(held_out))
     quality = scorer(tree, predictions, training.schema.classes, _INFLATION).quality(aim_of(tree))
-    whole, trials = _given(training, None, folds.units), [fit.tree for fit in fits]
+    whole, trials = GivenRows.of_training(training, folds.units), [fit.tree for fit in fits]
     return replace(
         _with_sizes(quality, tree, fits, scored, _INFLATION),
         method=folds.method,
         folds=len(splits) if len(splits) > 1 else 0,
         division=folds.division,
         training_rows=None if folds.method == "cross-validation" else len(splits[0][0]),
-        splits=split_recurrence(tree, trials, training.table) if len(splits) > 1 else [],
+        splits=split_recurrence(tree, trials, training) if len(splits) > 1 else [],
         leaks=find_leaks(tree, quality, training.schema, whole.table, whole.outcomes),
     )
 
@@ -156,14 +156,6 @@ def _fit_each(
         return learn_sizes(training.take(parts[at]), tree.settings, SIZES, threads_each, report)
 
     return thread_map(fit, range(len(parts)), n_threads)
-
-
-def _given(training: Training, rows: Ints | None, units: Ints | None) -> GivenRows:
-    if rows is not None:
-        training, units = training.take(rows), None if units is None else units[rows]
-    weights = np.ones(training.table.n_rows) if training.weights is None else training.weights
-    labels = list(training.schema.classes)
-    return GivenRows(training.table, Outcomes(training.target, weights, len(labels), units), labels)
 
 
 def _with_sizes(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label
 from gainwood.table.containers import is_dask_frame
 from gainwood.table.encode import encode_for, encode_training
-from gainwood.table.encoded import Encoded
+from gainwood.table.encoded import Encoded, Training
 from gainwood.table.schema import Schema
 from gainwood.table.target import encode_classes, encode_numbers, read_target, read_weights
 from gainwood.tree.tree import Tree
@@ -36,6 +36,15 @@ class GivenRows:
     table: Encoded
     outcomes: Outcomes
     labels: list[Label]
+
+    @classmethod
+    def of_training(cls, training: Training, units: Ints | None, rows: Ints | None = None) -> Self:
+        """Take a training table, or some of its rows."""
+        if rows is not None:
+            training, units = training.take(rows), None if units is None else units[rows]
+        weights = np.ones(training.table.n_rows) if training.weights is None else training.weights
+        labels = list(training.schema.classes)
+        return cls(training.table, Outcomes(training.target, weights, len(labels), units), labels)
 
 
 def evaluate(

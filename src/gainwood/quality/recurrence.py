@@ -1,15 +1,15 @@
 """How often a tree's strongest splits come up again in the trees of the folds."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from gainwood.quality.results import Recurrence
-from gainwood.quality.routing import branches_taken
 from gainwood.runtime.memory import Ints
-from gainwood.table.encoded import Encoded
+from gainwood.table.encoded import Training
+from gainwood.tree.follow import find_branches, tests_of
 from gainwood.tree.importance import node_gains
+from gainwood.tree.membership import keys_at, rows_through
 from gainwood.tree.tree import Test, Tree
 from gainwood.words.values import show_value
 
@@ -22,20 +22,22 @@ _LEAST_LIKENESS = 2 / 3
 _MOST_ROWS = 2_000
 
 
-def split_recurrence(tree: Tree, trials: Sequence[Tree], table: Encoded) -> list[Recurrence]:
+def split_recurrence(tree: Tree, trials: Sequence[Tree], training: Training) -> list[Recurrence]:
     """Count the `trials` with a test of the same column that parts a node's rows much alike."""
-    table = table.take(np.arange(0, table.n_rows, -(-table.n_rows // _MOST_ROWS)))
+    n_rows, shown = training.table.n_rows, _strongest(tree, _SPLITS_SHOWN)
+    training = training.take(np.arange(0, n_rows, -(-n_rows // _MOST_ROWS)))
+    rows_at = {
+        node: rows for node, rows, _ in rows_through(tree.nodes, training.table, None, shown)
+    }
     rivals = [(trial, _strongest(trial, _SPLITS_COMPARED)) for trial in trials]
     recurrences = []
-    for node in _strongest(tree, _SPLITS_SHOWN):
-        rows, path = table, tree.nodes.path(node)
-        for parent, child in pairwise(path):
-            branch = child - tree.nodes.first_child[parent]
-            rows = rows.take(np.flatnonzero(branches_taken(tree, parent, rows) == branch))
-        column, branches = tree.nodes.column[node], branches_taken(tree, node, rows)
+    for node in shown:
+        column = int(tree.nodes.column[node])
+        keys = keys_at(training, column, rows_at[node])
+        branches = _branches(tree, node, keys)
         n_folds = sum(
             any(
-                _likeness(branches, branches_taken(trial, other, rows)) >= _LEAST_LIKENESS
+                _likeness(branches, _branches(trial, other, keys)) >= _LEAST_LIKENESS
                 for other in strongest
                 if trial.nodes.column[other] == column
             )
@@ -60,6 +62,12 @@ def _strongest(tree: Tree, count: int) -> list[int]:
         reachable.remove(node)
         reachable += [child for child in nodes.children(node) if nodes.n_children[child]]
     return chosen
+
+
+def _branches(tree: Tree, node: int, keys: Ints) -> Ints:
+    branches = np.empty_like(keys)
+    find_branches.sized(len(keys) // 4)(tests_of(tree.nodes), node, keys, branches)
+    return branches
 
 
 def _likeness(one: Ints, other: Ints) -> float:

@@ -1,20 +1,25 @@
 """A tree's leaves in the order of their rates, on its training rows and on others."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from gainwood.errors import InputError
-from gainwood.quality.evaluation import read_rows, units_of
+from gainwood.quality.evaluation import GivenRows, read_rows, units_of
+from gainwood.quality.folds import sample_rows
 from gainwood.quality.intervals import Estimate, student, wilson
 from gainwood.quality.node_statistics import NodeStatistics, rated_labels
 from gainwood.quality.results import Segment, SegmentFigures, Segments
 from gainwood.quality.shift import find_shift, shifted_rates, shifted_shares
+from gainwood.quality.units import RowKeys, find_units
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.threads import thread_count
+from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe_all
 from gainwood.words.languages import Language, check_language
@@ -30,15 +35,17 @@ def segments(
     groups: Any = None,
     lang: Language = "en",
     n_jobs: int | None = None,
+    worth: float | None = None,
 ) -> Segments:
     """List a tree's leaves by rate; given other rows, with their figures and what has shifted.
 
-    Without `y`, the other rows have shares but no rates.
+    Without `y`, the other rows have shares but no rates. A model does not know how many independent
+    rows each unit of its training weight is `worth`: unless told, its intervals take it for one.
     """
     check_language(lang)
     if X is None and not (y is None and weights is None and groups is None):
         raise InputError("Give the table X too, or no rows at all for the training figures.")
-    old = NodeStatistics.of_training(tree)
+    old = NodeStatistics.of_training(tree, worth or 1.0)
     if X is None:
         return _listed(tree, old, _order(tree, old, tree.nodes.is_leaf), lang)
     units = None if y is None else units_of(tree, X, y, weights, groups)[0]
@@ -46,6 +53,9 @@ def segments(
     new = NodeStatistics.of_rows(tree, rows, thread_count(n_jobs))
     order = _order(tree, old, tree.nodes.is_leaf | (new.weight > 0))
     listed, has_rates = _listed(tree, old, order, lang), y is not None
+    if tree.schema.weighted == (weights is not None):
+        # Training rows that were weighted or grouped as these are have no more claim to precision.
+        old = dataclasses.replace(old, worth=worth or new.worth, share_worth=new.share_worth)
     shares, rates = shifted_shares(old, new), shifted_rates(tree, old, new) & has_rates
     return replace(
         listed,
@@ -63,7 +73,14 @@ def segments(
     )
 
 
-def _order(tree: Tree, training: NodeStatistics, is_listed: np.ndarray) -> Ints:
+def worth_of_weight(tree: Tree, training: Training, groups: RowKeys | None = None) -> float:
+    """Give the number of independent rows for each unit of the training table's weight."""
+    sample, rows = sample_rows(training, np.random.default_rng(0))
+    units = find_units(sample, groups and groups.take(rows))[0]
+    return NodeStatistics.of_rows(tree, GivenRows.of_training(sample, units), 1).worth
+
+
+def _order(tree: Tree, training: NodeStatistics, is_listed: NDArray[np.bool_]) -> Ints:
     """By class if there are several, then from the highest rate down, then the largest first."""
     nodes = np.flatnonzero(is_listed)
     keys = -tree.nodes.weight[nodes], -training.rate[nodes], rated_labels(tree)[nodes]

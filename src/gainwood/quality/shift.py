@@ -33,7 +33,7 @@ Flags = NDArray[np.bool_]
 def find_shift(tree: Tree, old: NodeStatistics, new: NodeStatistics, lang: Language) -> Shift:
     """Give the population stability index, and the tested columns that have moved."""
     is_used = (old.weight > 0) | (new.weight > 0)
-    n_old, n_new = old.observations.sum(), new.observations.sum()
+    n_old, n_new = old.n_units, new.n_units
     # An empty segment counts as half a row, or as the other table's share if that is less.
     before = np.where(old.share > 0, old.share, np.minimum(0.5 / n_old, new.share))[is_used]
     after = np.where(new.share > 0, new.share, np.minimum(0.5 / n_new, old.share))[is_used]
@@ -54,7 +54,7 @@ def find_shift(tree: Tree, old: NodeStatistics, new: NodeStatistics, lang: Langu
 
 def shifted_shares(old: NodeStatistics, new: NodeStatistics) -> Flags:
     """Tell which nodes hold another share of the rows than they did."""
-    totals = old.observations.sum(), new.observations.sum()
+    totals = old.n_units, new.n_units
     differs = _differ(old.share, new.share, *totals, int(np.count_nonzero(old.weight)))
     return differs & (np.abs(new.share - old.share) >= _LEAST_SHARE_CHANGE)
 
@@ -90,7 +90,7 @@ def _shifted_tests(
             # Rows that a shift above brought in, or took away, may have gone any one way.
             growth = (reached[node] / reached[0]) / (nodes.weight[node] / nodes.weight[0])
             expected = after.clip(*_possible_shares(before, growth))
-        rows = nodes.weight[node] * old.worth, reached[node] * new.worth
+        rows = nodes.weight[node] * old.share_worth, reached[node] * new.share_worth
         change = np.abs(after - expected)
         moved = _differ(expected, after, *rows, len(nodes)) & (change >= _LEAST_SHARE_CHANGE)
         is_below_shift[children] = is_below_shift[node] or moved.any()

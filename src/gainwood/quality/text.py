@@ -84,6 +84,9 @@ def _sizes(quality: Quality, lang: str) -> list[str]:
         [*_headings(lang, "leaves"), *scores],
         [wording.score_name(quality.aim, lang), *figures],
     ]
+    if quality.r2 is not None:
+        shares = [(score.value / quality.score().baseline) ** 2 for score in scores.values()]
+        rows.append(["R²", *(localised(f"{1 - share:.3f}", lang) for share in shares)])
     return _indented(aligned(rows))
 
 
