@@ -352,8 +352,8 @@ def test_columns_are_matched_by_name(learner):
     model = learns(learner, X, y)
     assert model.predict(X.assign(extra="x")[["extra", "b", "a"]]).tolist() == y
     for rows in (X, X[:1]):
-        with pytest.raises(gw.InputError, match="column 'b'"):
-            model.predict(rows[["a"]])
+        with pytest.raises(gw.InputError, match="column 'a'"):
+            model.predict(rows[["b"]])
 
 
 @every

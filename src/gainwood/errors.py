@@ -6,4 +6,4 @@ class InputError(ValueError):
 
 
 class IdentifierWarning(UserWarning):
-    """The tree tests a column that names rows rather than describes them."""
+    """The tree tests, or leaves out, a column that seems to name rows rather than describe them."""

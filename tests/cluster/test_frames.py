@@ -46,7 +46,8 @@ def test_predictions_are_lazy_and_keep_the_rows_order(frame, model):
     np.testing.assert_array_equal(model.apply(table).compute(), model.apply(rows))
 
 
-def test_an_absent_column_is_named_before_any_work(frame, model):
+def test_an_absent_column_is_named_before_any_work(frame):
+    model = gw.ID3Classifier().fit(frame[["colour"]], frame["label"])
     with pytest.raises(InputError, match="'colour'"):
         model.predict(in_partitions(frame.drop(columns="colour"), []))
 

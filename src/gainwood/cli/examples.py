@@ -1,7 +1,7 @@
 """Picking the target, the task and the weights out of a table that has been read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from gainwood.runtime.memory import Floats
 from gainwood.settings import Label, Settings, Task
 from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
+from gainwood.table.schema import CellFormat
 from gainwood.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Examples:
     notes: list[str]
     groups: pl.Series | None = field(default=None, kw_only=True)
     times: pl.Series | None = field(default=None, kw_only=True)
+    cell_formats: dict[str, CellFormat] = field(default_factory=dict, kw_only=True)
 
     @property
     def target(self) -> str:
@@ -58,9 +60,10 @@ class Examples:
     @cached_property
     def encoded(self) -> Training:
         """The same rows as the engine takes them."""
-        return encode_training(
+        training = encode_training(
             self.X, self.y, self.weights, categorical=self.categorical, task=self.task
         )
+        return replace(training, schema=training.schema.with_cell_formats(self.cell_formats))
 
     @property
     def n_rows(self) -> int:
@@ -108,7 +111,8 @@ def _roles(
     cells, names = table.cells, table.frame.columns
     given = {
         "--target": problem.target,
-        "--weight": problem.weight,
+        "--weight": problem.weight
+        or next((x for x in cells.with_role("weight") if x in names), None),
         "--group": validation.group,
         "--time": validation.time,
     }
@@ -156,6 +160,7 @@ def examples_of(
         notes,
         groups=None if group is None else X.get_column(group),
         times=None if time is None else X.get_column(time),
+        cell_formats=table.cell_formats,
     )
 
 

@@ -17,16 +17,17 @@ from gainwood.cluster.learning import learn_partitioned
 from gainwood.cluster.scheduling import scheduled
 from gainwood.cluster.table import PartitionedTable
 from gainwood.engine.grower import Progress
-from gainwood.files.chunks import Chunk, chunks_of, files_of
+from gainwood.files.chunks import Chunk, chunks_of
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import type_cells
-from gainwood.files.source import no_rows
+from gainwood.files.source import files_of, no_rows
 from gainwood.files.text import fold, folded_names
 from gainwood.measures.ranking import Ranking, rank_partitioned
 from gainwood.quality.folds import MOST_HELD_OUT_ROWS, MOST_HOLD_OUT_TRAINING_ROWS
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label, Settings, Task
 from gainwood.table.encoded import Training
+from gainwood.table.schema import CellFormat
 from gainwood.tree.tree import Tree
 
 
@@ -64,7 +65,8 @@ def partitioned_examples(
     data: Path, options: ReadOptions, problem: Problem, learning: Learning, scheduler: str | None
 ) -> Iterator[PartitionedExamples]:
     """Encode files where their tasks run. The examples can be used until the block ends."""
-    files, leaves_out_identifiers = files_of(data), learning.algorithm in (None, "auto")
+    notes: list[str] = []
+    files, leaves_out_identifiers = files_of(data, notes), learning.algorithm in (None, "auto")
     with scheduled(thread_count(learning.jobs), scheduler):
         with working("Reading"):
             chunks = chunks_of(files, options)
@@ -72,7 +74,10 @@ def partitioned_examples(
 
             def encode(task: Task) -> PartitionedTable:
                 settled = replace(problem, target=first.target, task=task)
-                parts = [passes.task(partial(_read, c, options, settled)) for c in chunks]
+                parts = [
+                    passes.task(partial(_read, c, options, settled, first.cell_formats))
+                    for c in chunks
+                ]
                 return encode_parts(parts, first.categorical, task, leaves_out_identifiers)
 
             task, table = first.task, encode(first.task)
@@ -82,7 +87,8 @@ def partitioned_examples(
                 is_marked = fold(first.target) in folded_names(options.categorical)
                 if likely_task(labels, is_categorical=is_marked) != task:
                     task, table = "regression", encode("regression")
-        notes = [*_note_folder_columns(files, data, first), *table.notes]
+        table = replace(table, schema=table.schema.with_cell_formats(first.cell_formats))
+        notes += dict.fromkeys([*first.notes, *table.notes])
         yield PartitionedExamples(first.X, first.y, None, task, first.categorical, notes, table)
 
 
@@ -94,26 +100,24 @@ def _first_examples(
         cells = chunk.read(as_written=False)
         if not cells.frame.is_empty():
             examples = examples_of(type_cells(cells, options), problem)
-            return replace(examples, X=examples.X.clear(), y=examples.y.clear(), weights=None)
+            X, y, notes = examples.X.clear(), examples.y.clear(), _placed(examples.notes, chunk)
+            return replace(examples, X=X, y=y, weights=None, notes=notes)
     raise no_rows(str(data))
 
 
-def _read(chunk: Chunk, options: ReadOptions, problem: Problem) -> Part:
+def _read(
+    chunk: Chunk, options: ReadOptions, problem: Problem, formats: dict[str, CellFormat]
+) -> Part:
+    """Read a chunk, whose numbers and dates are written as the first chunk's `formats` say."""
     cells = chunk.read(as_written=False)
     if cells.frame.is_empty():
         return Part(chunk.name, [], [])
-    examples = examples_of(type_cells(cells, options), problem)
+    examples = examples_of(type_cells(cells, options, formats), problem)
     X = examples.X
     if not cells.typed:  # Or 1, 2, 3 in one chunk would differ from 1, 2, x in another.
         X = X.with_columns(X.get_column(name).cast(pl.String) for name in examples.categorical)
-    notes = [f"{chunk.name}: {note}" for note in examples.notes]
-    return Part(chunk.name, X, examples.y, examples.weights, notes)
+    return Part(chunk.name, X, examples.y, examples.weights, _placed(examples.notes, chunk))
 
 
-def _note_folder_columns(files: list[Path], data: Path, examples: Examples) -> list[str]:
-    folders = {part for path in files for part in path.parent.parts} - set(data.parts)
-    names = {folder.partition("=")[0] for folder in folders if "=" in folder}
-    return [
-        f"{name!r} stands only in the names of folders, so it is not among the columns."
-        for name in sorted(names - {*examples.X.columns, examples.target})
-    ]
+def _placed(notes: list[str], chunk: Chunk) -> list[str]:
+    return [f"{chunk.name}: {note}" for note in notes]

@@ -50,8 +50,9 @@ def predict(
             "--json prints the result. To write JSON, end the name after -o in .jsonl."
         )
     from gainwood.cli import steps
-    from gainwood.files.chunks import files_of, is_partitioned
+    from gainwood.files.chunks import is_partitioned
     from gainwood.files.reading import read_cells
+    from gainwood.files.source import files_of
     from gainwood.files.streaming import stream_bytes, write_stream
     from gainwood.files.writing import OutputFormat, output_format, table_bytes, write_table
 
@@ -62,7 +63,9 @@ def predict(
     answered = partial(_with_answers, tree, options, proba=proba, why=why, lang=lang)
     printed_as: OutputFormat = "json" if as_json else "csv"
     if is_partitioned(data, options):
-        files = files_of(data)
+        notes: list[str] = []
+        files = files_of(data, notes)
+        note_all(notes)
         check_output(output, *files)
         # Numbers are not restored: each chunk would settle on types of its own.
         parts = _in_parts(files, options, partial(answered, has_types=False))

@@ -40,7 +40,7 @@ def scored_rows(
     check_has_rows(cells)
     target = schema.target if answers.target is None else answers.target
     kind: Kind = "category" if schema.classes else "number"
-    answer_columns = [Column(target, kind, schema.classes)]
+    answer_columns = [Column(target, kind, schema.classes, cell_format=schema.target_format)]
     if answers.weight is not None:
         answer_columns.append(Column(answers.weight, "number"))
     wanted = [*(schema.columns[at] for at in needed), *answer_columns]

@@ -22,6 +22,7 @@ from gainwood.table.conform import conform
 from gainwood.table.containers import open_table
 from gainwood.table.encode import encode_training, marked_positions
 from gainwood.table.groups import with_repeated_identifiers
+from gainwood.table.identifiers import with_row_counters
 from gainwood.table.raw import Raw
 from gainwood.table.schema import Column, Schema
 from gainwood.table.target import encode_classes, read_target
@@ -50,6 +51,7 @@ class _Alone:
     notes: Sequence[str]
     weightless_classes: tuple[Label, ...] = ()
     """The labels of a piece whose rows all weigh 0. They are classes nonetheless."""
+    integers: frozenset[str] = frozenset()
 
 
 def encode_parts(
@@ -76,6 +78,9 @@ def encode_parts(
     schema = replace(schema, columns=columns)
     table = PartitionedTable(schema, pieces, list(filter(None, sizes)), all_notes)
     marked = marked_positions(categorical, schema.names)
+    integers = frozenset.intersection(*passes.each(_integers, filled))
+    repeats = partial(_repeats, pieces, n_rows=table.n_rows)
+    schema = with_row_counters(schema, table.n_rows, integers, table.combine, repeats)
     schema = with_repeated_identifiers(schema, table.n_rows, table.combine, marked)
     return dataclasses.replace(table, schema=schema)
 
@@ -110,7 +115,12 @@ def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> S
         arrays[at] = _plain_cells(cells, column)
         if summary.columns[column.name].distinct is None:
             columns[at] = replace(column, categories=())
-    return Stored(arrays, _Alone(replace(schema, columns=tuple(columns)), summary, part.notes))
+    return Stored(
+        arrays,
+        _Alone(
+            replace(schema, columns=tuple(columns)), summary, part.notes, integers=training.integers
+        ),
+    )
 
 
 def _plain_cells(cells: Cells, column: Column) -> NDArray[Any]:
@@ -124,6 +134,10 @@ def _plain_cells(cells: Cells, column: Column) -> NDArray[Any]:
 
 def _summary(alone: Stored) -> Summary | None:
     return alone.facts.summary
+
+
+def _integers(alone: Stored) -> frozenset[str]:
+    return alone.facts.integers
 
 
 def _overview(alone: Stored) -> tuple[int, Sequence[str], tuple[Label, ...]]:

@@ -15,7 +15,7 @@ from gainwood.cluster.table import PartitionedTable
 from gainwood.errors import InputError
 from gainwood.settings import Settings
 from gainwood.table.containers import find_columns, open_table
-from gainwood.table.schema import Schema
+from gainwood.tree.tree import Tree
 
 
 @contextmanager
@@ -62,11 +62,12 @@ def _read_partition(number: int, names: Sequence[str], frame: Any, *series: Any)
     return Part(f"partition {number}", frame.drop(columns=names), *answers)
 
 
-def predict_frame(method: Callable[[Any], Any], X: Any, schema: Schema, labels: Any) -> Any:
+def predict_frame(method: Callable[[Any], Any], X: Any, tree: Tree, labels: Any) -> Any:
     """A model's method for each partition: a lazy Series, or DataFrame of probabilities."""
-    positions = find_columns(schema, open_table(X._meta))
-    if schema.named and set(schema.names) <= set(X.columns):
-        X = X[list(X.columns[list(positions)])]  # So that Dask reads no others.
+    schema, tested = tree.schema, tree.tested_columns
+    positions = find_columns(schema, open_table(X._meta), tested)
+    if schema.named and tested and {schema.names[at] for at in tested} <= set(X.columns):
+        X = X[[X.columns[positions[at]] for at in tested]]  # So that Dask reads no others.
     answer = partial(_answer, method, labels)
     return X.map_partitions(answer, meta=answer(X._meta), enforce_metadata=False)
 

@@ -17,6 +17,7 @@ from gainwood.model import ClassifierMethods, Fitted, TreeMethods
 from gainwood.settings import Algorithm, Label, Settings, Task
 from gainwood.table.containers import first_few, is_dask_frame, open_table
 from gainwood.table.encode import encode_training
+from gainwood.table.identifiers import is_identifier_name
 from gainwood.table.series import is_a
 from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
 from gainwood.tree import model_file
@@ -112,6 +113,7 @@ class Estimator(TreeMethods, BaseEstimator):
         with self._opened(X, y, sample_weight) as (rows, settings):
             if getattr(y, "ndim", 1) == 2 and not is_a(y, "pandas", "DataFrame"):
                 warnings.warn(_COLUMN_VECTOR, DataConversionWarning, stacklevel=2)
+            _warn_of_order(X, y=y, sample_weight=sample_weight)
             self._adopt(learn_from(rows, settings), y)
         _warn_of_identifiers(self.tree_)
         return self
@@ -284,7 +286,28 @@ def _class_positions(y: Any, n_rows: int, classes: tuple[Label, ...]) -> NDArray
     return np.array([known.get(label, -1) for label in labels], np.int32).take(positions)
 
 
+def _warn_of_order(X: Any, **columns: Any) -> None:
+    """Rows are paired by position, which is a mistake if one of them was sorted or shuffled."""
+    for name, column in columns.items():
+        if not (is_a(X, "pandas", "DataFrame") and is_a(column, "pandas", "Series", "DataFrame")):
+            continue
+        own, rows = column.index, X.index
+        if not own.equals(rows) and own.nlevels == rows.nlevels and own.isin(rows).all():
+            message = (
+                f"{name} has the index of X in another order, but rows are paired by position. "
+                f"To pair them by index, pass {name}.loc[X.index]."
+            )
+            warnings.warn(message, UserWarning, stacklevel=3)
+
+
 def _warn_of_identifiers(tree: Tree) -> None:
+    for column in tree.schema.columns if tree.settings.skips_identifiers else ():
+        if column.identifier and column.kind != "category" and not is_identifier_name(column.name):
+            message = (
+                f"The tree leaves out {column.name!r}, whose numbers seem to count or name rows. "
+                "If it is a measurement that takes each whole number once, pass it as floats."
+            )
+            warnings.warn(message, IdentifierWarning, stacklevel=3)
     if tree.settings.algorithm != "id3":
         return
     for column in map(tree.schema.columns.__getitem__, tree.tested_columns):

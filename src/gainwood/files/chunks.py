@@ -15,7 +15,6 @@ from gainwood.files.decoding import guessed_encoding
 from gainwood.files.options import DELIMITED, FileFormat, ReadOptions, format_by_extension
 from gainwood.files.reading import read_cells
 from gainwood.files.source import GZIP_SIGNATURE, InputFile, url_of
-from gainwood.files.source import files_of as files_of
 from gainwood.runtime.threads import row_ranges
 
 CELLS_A_CHUNK = 12_000_000

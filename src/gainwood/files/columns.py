@@ -31,6 +31,17 @@ def infer_column(
     table: Cells, name: str, options: ReadOptions, known: CellFormat | None = None
 ) -> TypedColumn:
     """Give a column the type that is declared, or else the one that all of its cells agree on."""
+    typed = _inferred(table, name, options, known)
+    values = typed.values
+    if name in options.numeric and values.dtype.is_integer() and values.is_unique().all():
+        floats = values.cast(pl.Float64)  # Unlike integers, these are never taken to count rows.
+        typed.values = floats if floats.is_unique().all() else values
+    return typed
+
+
+def _inferred(
+    table: Cells, name: str, options: ReadOptions, known: CellFormat | None
+) -> TypedColumn:
     is_categorical, is_numeric = name in options.categorical, name in options.numeric
     if is_categorical and table.declaration(name).value_labels:
         table = table.labelled(name)
@@ -99,8 +110,8 @@ def _ordered(text: TextColumn, filled: pl.Series, notes: list[str]) -> TypedColu
 
     if not are_most(int(probe.str.contains(_COULD_BE_ORDERED).sum())):
         return None
-    has_digit_pairs = probe.str.contains(r"\d{2}").any()  # as every date and time has
-    readings = dates.best_readings(probe).values() if has_digit_pairs else ()
+    has_three_digits = probe.str.contains(r"\d\D*\d\D*\d").any()  # as every date and time has
+    readings = dates.best_readings(probe).values() if has_three_digits else ()
     is_date = any(are_most(moments.values.count()) for moments in readings)
     if is_date and _fits(text, typed := text.as_moments(), "date", notes):
         return typed
@@ -110,7 +121,7 @@ def _ordered(text: TextColumn, filled: pl.Series, notes: list[str]) -> TypedColu
             return None
         if _fits(text, typed, "number", notes):
             return typed
-    is_time = has_digit_pairs and are_most(dates.read_times_or_durations(probe).count())
+    is_time = has_three_digits and are_most(dates.read_times_or_durations(probe).count())
     if is_time and _fits(text, typed := text.read(dates.read_times_or_durations), "time", notes):
         return typed
     return None
@@ -118,16 +129,13 @@ def _ordered(text: TextColumn, filled: pl.Series, notes: list[str]) -> TypedColu
 
 def _stays_text(text: TextColumn, typed: TypedColumn, notes: list[str]) -> bool:
     """Tell numbers that are codes, or that the file calls text."""
-    cells = text.cells
-    if typed.values.count() < cells.count():
-        cells = cells.filter(typed.values.is_not_null())
     if text.declared.kind == "text":
         reason = "its numbers are written as strings"
-    elif code := numbers.first_code(cells):
+    elif code := numbers.first_code(text.cells, typed.values):
         reason = f"{quote(code)} looks like a code"
     else:
         return False
-    if cells.n_unique() > _MOST_NUMBERED_CATEGORIES:
+    if len(text.distinct) > _MOST_NUMBERED_CATEGORIES:
         name = quote(text.name)
         notes.append(f"Column {name} is categories, since {reason}; --numeric {name} changes that.")
     return True

@@ -117,12 +117,12 @@ def _read_dates(
 
 
 def _read_iso(cells: pl.Series) -> pl.Series | None:
-    """Read plain ISO timestamps, all that most large tables hold, at polars' speed."""
-    for divider in " T":
+    """Read plain ISO dates and times, all that most large tables hold, at polars' speed."""
+    clocks = {"": "$", " %H:%M:%S%.f": " ..:..:[0-5]", "T%H:%M:%S%.f": "T..:..:[0-5]"}
+    for clock, pattern in clocks.items():
         # Left to itself, polars would take '1-2-3' for a date, and a 60th second.
-        if cells.str.contains(rf"^[1-9][0-9]{{3}}-..-..{divider}..:..:[0-5]").all():
-            layout = f"%Y-%m-%d{divider}%H:%M:%S%.f"
-            moments = cells.str.to_datetime(layout, time_unit="us", strict=False)
+        if cells.str.contains(rf"^[1-9][0-9]{{3}}-..-..{pattern}").all():
+            moments = cells.str.to_datetime("%Y-%m-%d" + clock, time_unit="us", strict=False)
             if moments.count() == cells.count():
                 return moments
     return None

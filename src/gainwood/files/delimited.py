@@ -98,13 +98,11 @@ class DelimitedFile:
             text_of(self.file)  # The likely cause, named with its line.
             raise InputError(f"{self.file.name} cannot be read as CSV ({error}).") from error
 
-    def _parse_whole_rows(
-        self, floats: list[str], n_rows: int | None = None
-    ) -> pl.DataFrame | None:
+    def _parse_whole_rows(self, floats: list[str]) -> pl.DataFrame | None:
         # polars tries to unpack text that starts as zlib data does, with 'x^', and raises OSError.
         with suppress(pl.exceptions.PolarsError, OSError):
             width, above = len(self.header.names), self.header.last_line
-            return self._parse(self.file, width, floats, skip_lines=above, n_rows=n_rows)
+            return self._parse(self.file, width, floats, skip_lines=above)
         return None
 
     def _decimal_columns(self) -> list[str]:
@@ -112,10 +110,14 @@ class DelimitedFile:
         options, is_small = self.options, len(self.file.data) < _BLOCK_BYTES
         if is_small or options.decimal == "comma" or options.missing or self.header.declarations:
             return []
-        if (head := self._parse_whole_rows([], numbers.HEAD_CELLS)) is None:
-            return []
+        rows = (row for line, row in self._filled_rows() if line > self.header.last_line)
+        head = self._parse_padded(
+            b"".join(islice(rows, numbers.HEAD_CELLS)), len(self.header.names)
+        )
         no_cell_has_commas = self.separator == "," and self.file.data.find(b'"') < 0
-        is_plain = numbers.is_plain_decimals(pl.all(), presume_point=no_cell_has_commas)
+        is_plain = numbers.is_plain_decimals(
+            pl.all().replace("", None), presume_point=no_cell_has_commas
+        )
         kept_as_text = folded_names(options.categorical)
         chosen = zip(head.columns, self.header.names, head.select(is_plain).row(0), strict=True)
         return [at for at, name, plain in chosen if plain and fold(name) not in kept_as_text]

@@ -100,17 +100,14 @@ def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> tuple
 def _is_standard(file: InputFile, separator: str) -> bool:
     """Tell that quotes only enclose whole cells, and that every CR starts a CRLF."""
     data = np.frombuffer(file.data, np.uint8)[3 * (file.data[:3] == codecs.BOM_UTF8) :]
-
-    def places(byte: bytes) -> np.ndarray:
-        return np.flatnonzero(data == byte[0]) if file.data.find(byte) >= 0 else np.empty(0, int)
-
-    quotes, is_edge = places(b'"'), np.isin(np.arange(256), list(f'"\r\n{separator}'.encode()))
+    quotes = np.flatnonzero(data == ord('"')) if file.data.find(b'"') >= 0 else np.empty(0, int)
+    is_edge = np.isin(np.arange(256), list(f'"\r\n{separator}'.encode()))
     return bool(
         file.data[-1:] != b"\x1a"
         and len(quotes) % 2 == 0
         and is_edge.take(data.take(quotes[::2] - 1, mode="clip")).all()
         and is_edge.take(data.take(quotes[1::2] + 1, mode="clip")).all()
-        and (data.take(places(b"\r") + 1, mode="clip") == ord("\n")).all()
+        and not (file.data.find(b"\r") >= 0 and re.search(rb"\r(?!\n)", file.data))
     )
 
 

@@ -18,7 +18,7 @@ _EXPONENTS = {"k": "e3", "K": "e3", "M": "e6", "bn": "e9", "B": "e9"}
 _FORMATTED = (
     r"^(?P<open>\()?(?P<sign>[-+])?(?P<before>(?:[A-Z]{1,2})?\p{Sc}|(?:USD|EUR|GBP|CHF) )? ?"
     rf"(?P<late_sign>-)?(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?{_EXPONENT})"
-    rf"(?P<magnitude>{'|'.join(_EXPONENTS)})?(?P<minus>-)?(?P<after> ?(?:%|\p{{Sc}}|"
+    rf"(?P<magnitude>{'|'.join(_EXPONENTS)})??(?P<minus>-)?(?P<after> ?(?:%|\p{{Sc}}|"
     rf"{_UNITS_WITHOUT_SPACE})| [A-Za-zµμА-я一-鿿][A-Za-zА-я一-鿿/23]*\.?)?(?P<close>\))?$"
 )
 _BEFORE = r"^(?:[A-Z]{0,3}[^\d.,\pL]+)?"
@@ -41,7 +41,9 @@ def read_numbers(cells: pl.Series, mark: DecimalMark, unit: str = "") -> pl.Seri
 
     polars converts every number. The cells that it cannot are rewritten in its notation first.
     """
-    text = cells if mark == "point" else cells.str.replace_many({",": ".", ".": ","})
+    text = cells
+    if mark == "comma":  # A point is then no part of a plain number.
+        text = text.str.replace(".", "_", literal=True).str.replace(",", ".", literal=True)
     if text.head(HEAD_CELLS).str.contains("^ | $").any():
         text = text.str.strip_chars(" ")
     if unit == "%":
@@ -108,8 +110,7 @@ def usual_unit(cells: pl.Series) -> str:
 
 def shown_mark(cells: pl.Series) -> DecimalMark | None:
     """Give the decimal mark of most cells that can be read in only one way."""
-    cells = cells.filter(cells.str.contains_any([".", ","]))
-    if cells.is_empty():
+    if not cells.str.contains("[.,]").any():
         return None
     cells = cells.filter(~cells.str.contains(AMBIGUOUS))
     points, commas = (
@@ -128,13 +129,16 @@ def is_plain_decimals(cells: pl.Expr, *, presume_point: bool) -> pl.Expr:
     return is_number & (is_fraction & (~cells.str.contains(AMBIGUOUS) | presume_point)).any()
 
 
-def first_code(cells: pl.Series) -> str | None:
+def first_code(cells: pl.Series, numbers: pl.Series) -> str | None:
     """Give a cell that would lose zeros or digits as a number, unless others are fractions."""
-    if cells.head(HEAD_CELLS).str.contains(_PLAIN_FRACTION).any():
+    is_suspect = cells < "1"  # It starts with a zero, a sign or padding.
+    if numbers.dtype.is_float():
+        if cells.head(HEAD_CELLS).str.contains(_PLAIN_FRACTION).any():
+            return None
+        is_suspect |= cells.str.len_bytes() > DIGITS_THAT_ALWAYS_FIT
+    suspects = cells.filter(is_suspect & numbers.is_not_null()).unique(maintain_order=True)
+    if (suspects := suspects.filter(suspects != "0").str.strip_chars()).is_empty():
         return None
-    is_long = cells.str.len_bytes() > DIGITS_THAT_ALWAYS_FIT
-    suspects = cells.filter(cells.str.strip_chars_start().str.starts_with("0") | is_long)
-    suspects = suspects.str.strip_chars()
     overflows = suspects.str.contains("^[0-9]+$") & suspects.cast(pl.Int64, strict=False).is_null()
     codes = suspects.filter(suspects.str.contains("^0[0-9]") | overflows)
     return codes[0] if len(codes) and not cells.str.contains(_PLAIN_FRACTION).any() else None
@@ -156,6 +160,7 @@ def whole_as_integers(numbers: pl.Series) -> pl.Series:
     if not numbers.dtype.is_float():
         return numbers
     for part in (numbers.head(HEAD_CELLS), numbers):
-        if not ((part == part.floor()) & (part.abs() <= LARGEST_WHOLE_FLOAT)).all():
+        values = part.drop_nulls().to_numpy()
+        if not ((values == values.round()) & (abs(values) <= LARGEST_WHOLE_FLOAT)).all():
             return numbers
     return numbers.cast(pl.Int64)

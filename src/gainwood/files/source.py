@@ -133,7 +133,7 @@ def format_of(source: InputFile) -> FileFormat:
     return "csv"
 
 
-def files_of(data: Path, notes: list[str] | None = None) -> list[Path]:
+def files_of(data: Path, notes: list[str]) -> list[Path]:
     """The tables in a folder and below, or that match a glob, with part.2 before part.10."""
     if data.is_file():
         return [data]
@@ -142,7 +142,7 @@ def files_of(data: Path, notes: list[str] | None = None) -> list[Path]:
     paths = sorted(filter(Path.is_file, paths), key=_in_natural_order)
     if data.is_dir():  # Writers keep their own records, and unfinished work, under such names.
         paths = [x for x in paths if not any(p.startswith("_") for p in x.relative_to(data).parts)]
-        if notes is not None and (skipped := [str(x) for x in paths if not _is_part(x.name)]):
+        if skipped := [str(path) for path in paths if not _is_part(path.name)]:
             notes.append(
                 f"Skipped {counted(len(skipped), 'file')} of another kind: {listing(skipped)}."
             )

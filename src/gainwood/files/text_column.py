@@ -36,12 +36,12 @@ class TextColumn:
     ) -> None:
         self.table, self.name, self.options = table, name, options
         self.known, self.declared = known or CellFormat(), table.declaration(name)
-        self.cells = self.written = as_text(table.column(name))
-        if options.missing:
-            self.cells = self._without_missing(self.written)
+        self.written = as_text(table.column(name))
+        self.cells = self._without_missing(self.written)
 
     def _without_missing(self, cells: pl.Series) -> pl.Series:
-        return cells.set(cells.is_in(self.options.missing).fill_null(False), None)
+        missing = self.options.missing
+        return cells.set(cells.is_in(missing).fill_null(False), None) if missing else cells
 
     @cached_property
     def distinct(self) -> pl.Series:
@@ -114,14 +114,15 @@ class TextColumn:
         """Read the cells as numbers in a unit, under the decimal mark that fits most of them."""
         cells, known, given = self.cells, self.known.decimal, self.options.decimal
         mark = given or numbers.shown_mark(cells.head(numbers.HEAD_CELLS))
-        is_guessed = mark is not None and not given
-        typed = TypedColumn(pl.Series())
-        if mark is None and (mark := numbers.shown_mark(cells)) is None:
-            mark = self._mark_of_table(typed)
-        typed.values = numbers.read_numbers(cells, mark or "point", unit)
-        if is_guessed and len(self.unreadable(typed.values)):
-            mark = numbers.shown_mark(cells) or mark
-            typed.values = numbers.read_numbers(cells, mark or "point", unit)
+        integers = cells.cast(pl.Int64, strict=False) if not (mark or unit) else cells.clear()
+        is_plain = len(integers) and integers.count() == cells.count()  # So no cell has a mark.
+        typed = TypedColumn(
+            integers if is_plain else numbers.read_numbers(cells, mark or "point", unit)
+        )
+        if not (given or is_plain) and (mark is None or len(self.unreadable(typed.values))):
+            tried, mark = mark or "point", numbers.shown_mark(self._with_marks) or mark
+            if (mark := mark or self._mark_of_table(typed)) and mark != tried:
+                typed.values = numbers.read_numbers(cells, mark, unit)
         if known and mark and mark != known and not given and self.table.separator:
             typed.ambiguity = self._ambiguous_number and self._two_readings(self._ambiguous_number)
             typed.notes.append(self._note(f"the decimal mark is a {mark}, no longer a {known}"))
@@ -134,8 +135,12 @@ class TextColumn:
         return typed
 
     @cached_property
+    def _with_marks(self) -> pl.Series:
+        return self.cells.filter(self.cells.str.contains("[.,．，]"))
+
+    @cached_property
     def _ambiguous_number(self) -> str | None:
-        found = self.cells.filter(self.cells.str.contains(numbers.AMBIGUOUS))
+        found = self._with_marks.filter(self._with_marks.str.contains(numbers.AMBIGUOUS))
         return found[0] if len(found) else None
 
     def _mark_of_table(self, typed: TypedColumn) -> DecimalMark | None:

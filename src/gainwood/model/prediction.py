@@ -1,5 +1,6 @@
 """A fitted model's predictions."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ class PredictionMethods(HasTree):
         Parameters
         ----------
         X : table
-            It must have every column that the model was fitted on. Columns are matched by name
-            where both tables have names, and otherwise by position.
+            Where both tables have names, columns are matched by name, and only those that the
+            tree tests are needed. Otherwise all are, in their order.
 
         Returns
         -------
@@ -49,7 +50,7 @@ class PredictionMethods(HasTree):
         Parameters
         ----------
         row : dict, sequence, pandas Series or table of one row
-            A value for every column, by name or in order; None for a gap.
+            A value for each tested column by name, or for every column in order; None if missing.
 
         Returns
         -------
@@ -83,9 +84,16 @@ class PredictionMethods(HasTree):
         return predict.predict_values(self.tree_, self._encode(table), self._n_threads())
 
     def _checked(self, table: Container) -> Container:
-        """Where columns go by position, let a complaint about their number name this class."""
-        if table.n_columns != len(self.tree_.schema.columns):
-            find_columns(self.tree_.schema, table, type(self).__name__)
+        """Where columns go by position, complain as scikit-learn does, naming this class."""
+        tree, reader = self.tree_, type(self).__name__
+        if table.n_columns != len(tree.schema.columns):
+            find_columns(tree.schema, table, tree.tested_columns, reader)
+        elif tree.schema.named and table.names is None:
+            message = (
+                f"X does not have valid feature names, but {reader} was fitted with feature names. "
+                "Its columns are taken in the order of the training table's."
+            )
+            warnings.warn(message, UserWarning, stacklevel=4)
         return table
 
     def _for_each_partition(self, X: Any, method: str) -> Any:
@@ -94,7 +102,7 @@ class PredictionMethods(HasTree):
         # The workers get no estimator, which would need scikit-learn, and use one thread each.
         model = ProbabilityMethods()
         model._fitted, model.n_jobs = self._fitted, 1
-        return predict_frame(getattr(model, method), X, self.tree_.schema, self._fitted.labels)
+        return predict_frame(getattr(model, method), X, self.tree_, self._fitted.labels)
 
     def _encode(self, table: Container) -> Encoded:
         tree = self.tree_

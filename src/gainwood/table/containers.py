@@ -69,17 +69,26 @@ def training_names(table: Container) -> Sequence[str]:
     return table.names
 
 
-def find_columns(schema: Schema, table: Container, reader: str = "the model") -> Sequence[int]:
-    """Where each of the schema's columns is: by name if both have names, else by position."""
+def find_columns(
+    schema: Schema,
+    table: Container,
+    needed: Iterable[int] | None = None,
+    reader: str = "the model",
+) -> Sequence[int]:
+    """Where each of the schema's columns is: by name if both have names, else by position.
+
+    A table with names need have only the columns at `needed`; an absent one's place is -1.
+    """
     n_columns = len(schema.columns)
     if table.names is not None:
-        wanted = schema.names
+        names = schema.names
+        wanted = names if needed is None else [names[at] for at in needed]
         positions = {name: at for at, name in enumerate(table.names)}
         absent = [name for name in wanted if name not in positions]
         if not absent:
             if len(positions) < table.n_columns:
                 _refuse_repeats(table.names, wanted)
-            return [positions[name] for name in wanted]
+            return [positions.get(name, -1) for name in names]
         if schema.named:
             raise absent_columns(absent)
     if table.n_columns != n_columns and (table.n_rows or table.n_columns):

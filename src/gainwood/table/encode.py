@@ -1,6 +1,7 @@
 """From the caller's table to a schema and cells, for learning and for prediction."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gainwood.table.conform import conform
 from gainwood.table.containers import Container, find_columns, first_few, open_table, training_names
 from gainwood.table.encoded import Encoded, Training
 from gainwood.table.groups import with_repeated_identifiers
+from gainwood.table.identifiers import with_row_counters
 from gainwood.table.infer import check_calendar, infer_column
 from gainwood.table.matrix import read_matrix
 from gainwood.table.raw import Raw
@@ -37,7 +39,7 @@ def encode_training(
 ) -> Training:
     """Infer a table's schema and encode it. Neither depends on row order or on the container.
 
-    Repeated identifiers are marked only if the table `is_whole`, and not one of its partitions.
+    Row counters and repeated identifiers are marked only if the table `is_whole`, not a partition.
     """
     table = open_table(X)
     names = training_names(table)
@@ -47,25 +49,33 @@ def encode_training(
     threads, everything = _threads(table, n_threads), range(len(names))
     read = _reader(table, everything, marked, threads, kept, for_training=True)
 
-    def encode(at: int) -> tuple[Column, Cells]:
-        return infer_column(read(at, names[at]), names[at])
+    def encode(at: int) -> tuple[Column, Cells, bool]:
+        raw = read(at, names[at])
+        return *infer_column(raw, names[at]), raw.kind == "integer"
 
-    columns, cells = zip(*thread_map(encode, everything, threads), strict=True)
+    def has_repeats(at: int) -> bool:
+        return len(np.unique(cells[at].values)) < len(target)
+
+    columns, cells, are_integers = zip(*thread_map(encode, everything, threads), strict=True)
+    integers = frozenset(compress(names, are_integers))
     schema = Schema(
         columns, table.names is not None, target_name, classes, weighted=weights is not None
     )
     training = Training(schema, Encoded(len(target), cells), target, weights)
     if is_whole:
+        schema = with_row_counters(
+            schema, len(target), integers, lambda f, _: f(training), has_repeats
+        )
         schema = with_repeated_identifiers(schema, len(target), lambda f, _: f(training), marked)
-    return Training(schema, training.table, target, weights)
+    return Training(schema, training.table, target, weights, integers)
 
 
 def encode_for(
     schema: Schema, X: Any, only: Collection[int] | None = None, *, n_threads: int | None = None
 ) -> Encoded:
-    """Encode a table under a model's schema. All columns must be there; `only` those are read."""
+    """Encode a table under a model's schema. `only` those columns are read, and needed."""
     table = open_table(X)
-    positions = find_columns(schema, table)
+    positions = find_columns(schema, table, only)
     wanted = range(len(positions)) if only is None else list(only)
     threads = _threads(table, n_threads)
     as_codes = _category_positions(schema, positions, wanted)

@@ -34,6 +34,8 @@ class Training:
     """Positions in `schema.classes`, or finite numbers for regression."""
     weights: NDArray[np.float64] | None
     """Positive and finite, as the user gave them; None if every row counts once."""
+    integers: frozenset[str] = frozenset()
+    """The columns that came as integers, where that is known."""
 
     def take(self, rows: NDArray[np.integer]) -> "Training":
         """The given rows only, under the same schema."""

@@ -4,20 +4,16 @@ A test of such a column learns the training customers by heart. A state or a pro
 for each value, and what a tree learns of it carries over. docs/quality.md lists the rules.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from gainwood.runtime.memory import MISSING, Floats, Ints, float_keys, key_floats
 from gainwood.table.encoded import Training
-from gainwood.table.identifiers import is_identifier_name
+from gainwood.table.identifiers import Combine, is_identifier_name
 from gainwood.table.schema import Schema
-
-Combine = Callable[[Callable[[Training], Any], Callable[[Sequence[Any]], Any]], Any]
-"""Applies a function to each part of a table, and merges the results."""
 
 _FEWEST_VALUES = 20
 # For each value, as a typical row finds it.

@@ -1,6 +1,7 @@
 """What each column means, apart from how a table happens to store it."""
 
 import datetime as dt
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
@@ -26,7 +27,7 @@ class CellFormat(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     date_order: DateOrder | None = None
     """The order in dates such as 01/02/03. None if the file had no such dates."""
     first_year: Annotated[int, msgspec.Meta(ge=1, le=9900)] | None = None
-    """Two-digit years fall in the hundred years that start here. None if there were none."""
+    """Two-digit years fall in the hundred years that start here."""
 
 
 class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -89,3 +90,9 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def names(self) -> tuple[str, ...]:
         """The columns' names, in table order."""
         return tuple(column.name for column in self.columns)
+
+    def with_cell_formats(self, formats: Mapping[str, CellFormat]) -> "Schema":
+        """The same schema, with the way that a file wrote each of these columns."""
+        replace = msgspec.structs.replace
+        columns = tuple(replace(x, cell_format=formats.get(x.name)) for x in self.columns)
+        return replace(self, columns=columns, target_format=formats.get(self.target))

@@ -31,8 +31,12 @@ class Walker:
         self.tree = tree
         nodes, schema = tree.nodes, tree.schema
         self._names = schema.names
+        # A dict need not have the untested columns, so a tested one stands in their places.
+        keys = [self._names[max(tree.tested_columns, default=0)]] * len(self._names)
+        for at in tree.tested_columns:
+            keys[at] = self._names[at]
         # A second name makes the result a tuple even for one column.
-        self._pick = itemgetter(*self._names, self._names[0])
+        self._pick = itemgetter(*keys, keys[0])
         self._answers: list[Label] = (
             tree.value[:, 0].tolist()
             if tree.is_regression
@@ -104,7 +108,7 @@ class Walker:
         return int(nodes.test[node] == Test.THRESHOLD and number > int(nodes.cut[node]))
 
     def cells(self, row: Any) -> Sequence[Any]:
-        """The row's cells, by position in the schema."""
+        """The row's cells, by position in the schema. Use only those of tested columns."""
         if type(row) is dict:
             try:
                 return self._pick(row)
@@ -123,7 +127,7 @@ class Walker:
             row = np.array([row])
         elif isinstance(row, Mapping | list | tuple) or getattr(row, "ndim", 2) == 1:
             if isinstance(row, Mapping) and not row:
-                raise absent_columns(self._names)
+                raise absent_columns([self._names[at] for at in self.tree.tested_columns or [0]])
             row = [row]
         elif not hasattr(row, "n_rows") and not hasattr(row, "shape"):
             raise InputError(
@@ -132,7 +136,7 @@ class Walker:
         table = open_table(row)
         if table.n_rows != 1:
             raise InputError(f"Expected one row, not {table.n_rows:,}. For a table, use predict.")
-        positions = find_columns(schema, table)
+        positions = find_columns(schema, table, self.tree.tested_columns)
         return LazyCells(lambda at: first_cell(table.series(positions[at])), len(positions))
 
     def _descend(self, node: int, cells: Sequence[Any]) -> tuple[int, int]:

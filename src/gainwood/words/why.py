@@ -57,7 +57,7 @@ def why_rows(tree: Tree, frame: Any, lang: str = "en") -> list[str]:
     """`why` for every row of a table."""
     table, columns = open_table(frame), tree.schema.columns
     ends = apply(tree, encode_for(tree.schema, table, tree.tested_columns))
-    positions = find_columns(tree.schema, table)
+    positions = find_columns(tree.schema, table, tree.tested_columns)
     coded = {}
     for at in tree.tested_columns:
         name, is_category = columns[at].name, columns[at].kind == "category"

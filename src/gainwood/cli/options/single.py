@@ -12,7 +12,7 @@ Data = Annotated[
     Argument(
         metavar="DATA",
         readable=False,
-        help="A CSV, TSV, xlsx, Parquet, JSON Lines or ARFF file, or - for standard input.",
+        help="A CSV, xlsx, Parquet, JSON, ARFF, SPSS, Stata or SAS file, or - for standard input.",
     ),
 ]
 LargeData = Annotated[
@@ -20,7 +20,7 @@ LargeData = Annotated[
     Argument(
         metavar="DATA",
         readable=False,
-        help="A CSV, TSV, xlsx, Parquet, JSON Lines or ARFF file, a folder or quoted glob of "
+        help="A CSV, xlsx, Parquet, JSON, ARFF, SPSS, Stata or SAS file, a folder or quoted glob of "
         "Parquet or CSV files, or - for standard input.",
     ),
 ]
