@@ -20,8 +20,8 @@ LargeData = Annotated[
     Argument(
         metavar="DATA",
         readable=False,
-        help="A CSV, xlsx, Parquet, JSON, ARFF, SPSS, Stata or SAS file, a folder or quoted glob of "
-        "Parquet or CSV files, or - for standard input.",
+        help="A CSV, xlsx, Parquet, JSON, ARFF, SPSS, Stata or SAS file, a folder or quoted glob "
+        "of Parquet or CSV files, or - for standard input.",
     ),
 ]
 Scheduler = Annotated[
