@@ -1,5 +1,8 @@
 """`gainwood report`."""
 
+import polars as pl
+import pytest
+
 from gainwood.cli import run
 from support.pictured import unpacked
 
@@ -24,3 +27,35 @@ def test_the_command_does_not_overwrite_its_table(examples, tmp_path):
     table.write_bytes((examples / "weather.csv").read_bytes())
     assert run(["report", str(table), "-o", str(table)]) == 2
     assert table.read_bytes() == (examples / "weather.csv").read_bytes()
+
+
+@pytest.fixture
+def months(examples, tmp_path):
+    """Loans with a branch and a month: the earlier ones, and the later with larger incomes."""
+    loans = pl.read_csv(examples / "loans.csv").with_row_index("at")
+    loans = loans.select(
+        (pl.col("at") % 40).alias("branch"), (pl.col("at") // 40).alias("month"), pl.exclude("at")
+    )
+    loans[:300].write_csv(tmp_path / "early.csv")
+    loans[300:].write_csv(tmp_path / "late.csv")
+    return tmp_path / "early.csv", tmp_path / "late.csv"
+
+
+def test_rows_are_kept_from_the_tree_by_group_time_or_file(report, months):
+    early, late = months
+    fit = early, "-a", "c45", "--ignore", "loan_id"
+    assert "“branch”" in report(*fit, "--group", "branch")
+    assert "with “month” from 6 on" in report(*fit, "--time", "month")
+    page = report(*fit, "--test", late, "--group", "branch")
+    assert "Test rows: Rate of" in page
+    assert "belong to a training group" in page
+
+
+def test_a_saved_model_is_reported_on_its_own_table_or_a_new_one(report, months, tmp_path, capsys):
+    (early, late), model = months, tmp_path / "model.json"
+    assert run(["fit", str(early), "-a", "c45", "--ignore", "loan_id", "-o", str(model)]) == 0
+    assert unpacked(report(model, early))["arithmetic"]
+    assert "Population stability index" in report(model, late)
+    assert "Новые данные" in report(model, late, "--lang", "ru")
+    assert run(["report", str(model), str(late), "--max-depth", "2"]) == 2
+    assert "not fitted again" in capsys.readouterr().err

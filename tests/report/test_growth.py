@@ -13,7 +13,7 @@ from support.pictured import LEARNERS
 def test_the_training_curve_is_what_each_smaller_tree_scores(learner):
     tree, X, y = pictured.noisy(80, learner)
     table, order = encode_for(tree.schema, X), growth.growth_order(tree)
-    curve = growth.training_curve(tree, order)
+    curve = growth.training_curve(tree)
     assert sorted(order) == list(np.flatnonzero(tree.nodes.n_children))
     for splits in range(0, len(order) + 1, 3):
         smaller = growth.cut_back(tree, order[:splits])
@@ -31,4 +31,5 @@ def test_the_training_curve_is_what_each_smaller_tree_scores(learner):
 def test_the_held_out_curve_ends_at_the_reported_quality(learner):
     trials = []
     quality = assess(*pictured.noisy(150, learner), on_fold=lambda *trial: trials.append(trial))
-    assert growth.measured_curve(trials).scores[-1] == pytest.approx(quality.scores[0].tree.value)
+    score = quality.score(growth.measure_of(trials[0][0]))
+    assert growth.measured_curve(trials).scores[-1] == pytest.approx(score.tree.value)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from support import needs
 
 # Text that overlaps other text, sticks out of its box or leaves the picture, as a browser sets it.
-_TEXT_FAULTS = """(svg) => {
+TEXT_FAULTS = """(svg) => {
   const whole = svg.getBoundingClientRect(), faults = [], slack = 0.6;
   const within = (a, b) => a.left >= b.left - slack && a.right <= b.right + slack
     && a.top >= b.top - slack && a.bottom <= b.bottom + slack;
@@ -46,4 +46,4 @@ def chromium():
 
 
 def text_faults(page):
-    return page.locator("svg").evaluate(_TEXT_FAULTS)
+    return page.locator("svg").evaluate(TEXT_FAULTS)

@@ -2,16 +2,19 @@
 
 import heapq
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
+from gainwood.learn.default.costs import cost_matrix
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.importance import node_gains
 from gainwood.tree.predict import predict_classes, predict_values
 from gainwood.tree.reshape import cut_off
 from gainwood.tree.tree import Nodes, Outcome, Tree
-from gainwood.words.values import show_estimate, show_share
+
+Measure = Literal["accuracy", "cost", "rmse"]
 
 _MOST_SIZES = 24
 _SCORE_DIGITS = 12  # further ones are the noise of summing
@@ -19,7 +22,7 @@ _SCORE_DIGITS = 12  # further ones are the noise of summing
 
 @dataclass(frozen=True)
 class Curve:
-    """Accuracy, or RMSE for regression, against the number of leaves."""
+    """A tree's `measure_of` against the number of leaves."""
 
     leaves: Ints
     scores: Floats
@@ -39,20 +42,30 @@ def growth_order(tree: Tree) -> Ints:
     return np.array(order, dtype=np.int64)
 
 
-def training_curve(tree: Tree, order: Ints) -> Curve:
-    """The score on the training rows before the first split and after each, from the counts.
+def measure_of(tree: Tree) -> Measure:
+    """The score that a node's counts can give."""
+    return "rmse" if tree.is_regression else "cost" if tree.settings.has_costs else "accuracy"
+
+
+def node_losses(tree: Tree) -> Floats:
+    """What each node, as a leaf, adds to the mean squared error, cost or error on training rows.
 
     It is only close for C4.5 with gaps: the counts score each part of a divided row by itself.
     """
     nodes = tree.nodes
     if tree.is_regression:
-        per_node = nodes.weight * nodes.spread**2
+        totals = nodes.weight * (nodes.spread**2 + (tree.value[:, 0] - nodes.mean) ** 2)
     else:
-        per_node = nodes.counts[np.arange(len(nodes)), tree.decision]
-    change = np.bincount(nodes.parent[1:], per_node[1:], len(nodes)) - per_node
-    means = np.cumsum([per_node[0], *change[order]]) / nodes.weight[0]
-    scores = np.sqrt(means.clip(0)) if tree.is_regression else means.round(_SCORE_DIGITS)
-    return Curve(_leaves(nodes, order), scores)
+        totals = (nodes.counts * _costs(tree).T[tree.decision]).sum(axis=1)
+    losses: Floats = totals / nodes.weight[0]
+    return losses
+
+
+def training_curve(tree: Tree) -> Curve:
+    """The score on the training rows before the first split and after each, from the counts."""
+    nodes, order, losses = tree.nodes, growth_order(tree), node_losses(tree)
+    change = np.bincount(nodes.parent[1:], losses[1:], len(nodes)) - losses
+    return Curve(_leaves(nodes, order), _scores(tree, np.cumsum([losses[0], *change[order]])))
 
 
 def measured_curve(trials: list[tuple[Tree, Training]]) -> Curve:
@@ -66,8 +79,8 @@ def measured_curve(trials: list[tuple[Tree, Training]]) -> Curve:
         weights = np.ones(len(rows.target)) if rows.weights is None else rows.weights
         total += weights.sum()
         for at, splits in enumerate(np.searchsorted(leaves, sizes, side="right") - 1):
-            sums[at] += weights @ _row_scores(cut_back(tree, order[:splits]), rows)
-    return Curve(sizes, np.sqrt(sums / total) if trials[0][0].is_regression else sums / total)
+            sums[at] += weights @ _row_losses(cut_back(tree, order[:splits]), rows)
+    return Curve(sizes, _scores(trials[0][0], sums / total))
 
 
 def cut_back(tree: Tree, splits: Ints) -> Tree:
@@ -87,16 +100,22 @@ def thinned(length: int, most: int) -> Ints:
     return np.unique(np.geomspace(1, length, most).round().astype(np.int64)) - 1
 
 
-def show_score(tree: Tree, score: float) -> str:
-    """An accuracy, or an RMSE."""
-    return show_estimate(score) if tree.is_regression else show_share(score)
-
-
 def _leaves(nodes: Nodes, order: Ints) -> Ints:
     return np.cumsum([1, *(nodes.n_children[order] - 1)])
 
 
-def _row_scores(tree: Tree, rows: Training) -> Floats:
+def _costs(tree: Tree) -> Floats:
+    costs = cost_matrix(tree.settings, tree.schema.classes, tree.nodes.counts[0])
+    return 1 - np.eye(len(tree.schema.classes)) if costs is None else costs
+
+
+def _row_losses(tree: Tree, rows: Training) -> Floats:
     if tree.is_regression:
         return np.square(predict_values(tree, rows.table)[:, 0] - rows.target)
-    return np.where(predict_classes(tree, rows.table) == rows.target, 1.0, 0.0)
+    return _costs(tree)[rows.target.astype(np.int64), predict_classes(tree, rows.table)]
+
+
+def _scores(tree: Tree, mean_losses: Floats) -> Floats:
+    if tree.is_regression:
+        return np.sqrt(mean_losses.clip(0))
+    return (mean_losses if tree.settings.has_costs else 1 - mean_losses).round(_SCORE_DIGITS)

@@ -1,136 +1,263 @@
-"""Putting the report together."""
+"""What the page shows of one tree: its picture, its sentences and the choice of its figures."""
 
-import base64
-import hashlib
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
-import jinja2
+from markupsafe import Markup
 
 from gainwood.draw import legend
 from gainwood.draw.captions import captions
-from gainwood.draw.palette import SCALE, Palette
+from gainwood.draw.palette import Palette
 from gainwood.draw.scene import arrange
-from gainwood.draw.svg import templates
-from gainwood.errors import InputError
 from gainwood.quality import wording
-from gainwood.report import chart, growth, payload
-from gainwood.report.evidence import Evidence, examine
+from gainwood.quality.results import Segment
+from gainwood.report import curves, growth, markup, payload
+from gainwood.report.chart import Chart
+from gainwood.report.findings import Findings, has_other_sizes
+from gainwood.report.markup import bold
 from gainwood.tree.importance import column_importances
 from gainwood.tree.tree import Tree
-from gainwood.words import nodes as node_words
-from gainwood.words import values
-from gainwood.words.rules import Rule, rules
+from gainwood.words.catalogue import say, with_and
+from gainwood.words.conditions import describe, describe_all
+from gainwood.words.nodes import has_divided_rows, show_answer, show_node_rows, show_positive
+from gainwood.words.notes import cost_notes
+from gainwood.words.paths import Paths
+from gainwood.words.values import show_count, show_estimate, show_rate, show_share, show_value
 
 # The page draws and lists those with the most rows. A row is routed through the whole tree.
 MOST_NODES, MOST_RULES = 700, 400
-_LEADING_RULES = 3
+# A rule lists so many categories of a test; its node's panel has them all.
+_MOST_VALUES_IN_RULE = 200
+_LEADING_RULES, _LEADING_COLUMNS = 4, 3
+# A smaller segment is no headline, however high its rate.
+_LEAST_LEADING_SHARE = 0.01
 _NARROW_FAN = 3
-# In the order of their use; they become one script.
-_SCRIPTS = ("dom", "cells", "route", "layout", "camera", "view", "panel", "form", "rules", "main")
-_LEARNERS = {"auto": "gainwood's default learner", "id3": "ID3", "c45": "C4.5"}
 
 
-def to_html(
-    tree: Tree,
-    X: Any = None,
-    y: Any = None,
-    sample_weight: Any = None,
-    *,
-    with_quality: bool = True,
-    n_jobs: int | None = None,
-) -> str:
-    """Write an interactive report that needs no network and holds no training rows.
+class Page:
+    """All that the templates and the script ask about a tree."""
 
-    Parameters
-    ----------
-    tree : Tree
-    X, y, sample_weight : optional
-        The table that the tree was fitted on. It adds each node's arithmetic and histogram, and
-        the tree's quality on rows that it has not seen.
-    with_quality : bool
-        False skips the extra fits that measure quality.
-    n_jobs : int, optional
-        Threads for those fits.
+    def __init__(self, tree: Tree, findings: Findings, lang: str) -> None:
+        self.tree, self.findings, self.lang = tree, findings, lang
+        self.target, self.palette = show_value(tree.schema.target), Palette(tree, lang)
+        self.is_ranked = tree.is_regression or tree.positive is not None
+        self._paths = Paths(tree)
+        self._captions = captions(tree, max_nodes=MOST_NODES, lang=lang)
+        # The page opens folded, and then even a large tree fits downwards unless it fans out.
+        is_narrow = max(len(caption.children) for caption in self._captions) <= _NARROW_FAN
+        self.scene = arrange(tree, self._captions, self.palette, "down" if is_narrow else "auto")
+        shares = column_importances(tree).tolist()
+        self.importances = sorted(
+            ((at, shares[at]) for at in tree.tested_columns), key=lambda pair: -pair[1]
+        )
 
-    Returns
-    -------
-    str
-    """
-    if (X is None) != (y is None) or (X is None and sample_weight is not None):
-        raise InputError("Give both X and y, as the tree was fitted on them, or neither.")
-    palette = Palette(tree)
-    shown = captions(tree, max_nodes=MOST_NODES)
-    # The page opens folded, and then even a large tree fits downwards unless it fans out widely.
-    is_narrow = max(len(caption.children) for caption in shown) <= _NARROW_FAN
-    scene = arrange(tree, shown, palette, "down" if is_narrow else "auto")
-    evidence = Evidence()
-    if X is not None:
-        table, drawn = (X, y, sample_weight), list(scene.figures)
-        evidence = examine(tree, table, drawn, palette, with_quality=with_quality, n_jobs=n_jobs)
+    def data(self) -> dict[str, Any]:
+        """What explorer.js loads."""
+        tree, by_importance = self.tree, [at for at, _ in self.importances]
+        return {
+            "model": payload.model_data(tree, self.palette, by_importance, self.lang),
+            "scene": payload.scene_data(tree, self.scene),
+            "growth": payload.growth_data(tree, self.scene),
+            "beside": {each.node: self._beside(each) for each in self.listed if each.new},
+        }
 
-    order = growth.growth_order(tree)
-    curves = {"training": growth.training_curve(tree, order), **evidence.curves}
-    data = {
-        "model": payload.model_data(tree, palette),
-        "scene": payload.scene_data(tree, scene, palette),
-        "growth": payload.growth_data(tree, scene, order),
-        "arithmetic": evidence.arithmetic,
-        "histograms": evidence.histograms,
-    }
-    largest = sorted(rules(tree), key=lambda rule: -rule.rows)[:MOST_RULES]
-    importances = column_importances(tree).tolist()
-    script = "".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    page = _templates().get_template("page.html")
-    return page.render(
-        tree=tree,
-        learner=_LEARNERS[tree.settings.algorithm],
-        palette=palette,
-        scene=scene,
-        notes=list(legend.notes(tree, shown, palette)),
-        has_table=X is not None,
-        is_score_rough=X is None and node_words.has_divided_rows(tree),
-        with_quality=with_quality,
-        quality=evidence.quality,
-        training_scores=[growth.show_score(tree, curves["training"].scores[at]) for at in (-1, 0)],
-        plot=chart.chart(curves, is_share=not tree.is_regression),
-        rules=largest,
-        leading=_leading(largest),
-        importances=sorted(
-            ((at, importances[at]) for at in tree.tested_columns), key=lambda pair: -pair[1]
-        ),
-        data=payload.packed(data),
-        styles=_asset("report.css") + evidence.stylesheet,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    def lead(self) -> Iterator[Markup]:
+        """The opening sentences: the overall rate, and what the tree is."""
+        tree, lang, overall = self.tree, self.lang, self.findings.segments.training_rate
+        if overall is not None:
+            key, label = ("mean", "") if tree.is_regression else ("rate", show_positive(tree))
+            figure = bold(self.rate(overall))
+            yield self._say(f"lead.{key}", target=self.target, label=label, **{key: figure})
+        yield self._say(
+            "lead.learnt",
+            leaves=say(lang, "common.leaves", count=tree.nodes.n_leaves),
+            learner=self._say(f"learner.{tree.settings.algorithm}"),
+            rows=self._training_rows(),
+        )
+        names = [bold(show_value(tree.schema.columns[at].name)) for at, _ in self.importances]
+        if names:
+            key = "relies" if len(names) <= _LEADING_COLUMNS else "relies_most"
+            yield self._say(f"lead.{key}", columns=Markup(with_and(names[:_LEADING_COLUMNS], lang)))
+        else:
+            yield self._say("lead.no_split", answer=bold(show_answer(tree, 0, lang)))
 
+    def remarks(self) -> Iterator[str]:
+        """What a reader must know before any figure."""
+        yield from self.findings.remarks
+        if self.findings.new_rows == "new":
+            yield self._say("remark.other_rows")
+        if self.tree.schema.weighted:
+            yield self._say("remark.weights")
+        if costs := self._join(cost_notes(self.tree, self.lang)):
+            yield costs
 
-def _leading(largest: list[Rule]) -> list[Rule]:
-    """The largest rules, with different answers where the tree has them."""
-    first_of = {rule.prediction: rule for rule in reversed(largest)}
-    ranked = sorted(largest, key=lambda rule: first_of[rule.prediction] is not rule)
-    return sorted(ranked[:_LEADING_RULES], key=lambda rule: -rule.rows)
+    @cached_property
+    def listed(self) -> list[Segment]:
+        """The largest segments: from the highest rate down or, with many classes, by size."""
+        segments = self.findings.segments.segments
+        largest = sorted(segments, key=lambda segment: -segment.training.rows)[:MOST_RULES]
+        nodes = {segment.node for segment in largest}
+        return [each for each in segments if each.node in nodes] if self.is_ranked else largest
 
+    @cached_property
+    def leading(self) -> list[Segment]:
+        """The highest rates and the lowest; or else the largest rules with different answers."""
+        leaves = [each for each in self.listed if each.training.rate]
+        if self.is_ranked:
+            sizable = [each for each in leaves if each.training.share >= _LEAST_LEADING_SHARE]
+            leaves = sizable if len(sizable) > 1 else leaves
+            return leaves[:-1][: _LEADING_RULES - 1] + leaves[-1:]
+        first_of = {each.prediction: each for each in reversed(leaves)}
+        ranked = sorted(leaves, key=lambda each: first_of[each.prediction] is not each)
+        return sorted(ranked[:_LEADING_RULES], key=lambda each: -each.training.rows)
 
-def _asset(name: str) -> str:
-    return (files("gainwood.report") / "assets" / name).read_text("utf-8")
+    def phrases(self, segment: Segment, *, brief: bool = False) -> list[str]:
+        """What a row must meet to end in a segment."""
+        if self.tree.nodes.n_children[segment.node]:
+            return segment.conditions
+        most = payload.MOST_VALUES_IN_BRIEF if brief else _MOST_VALUES_IN_RULE
+        return describe_all(self._paths[segment.node].values(), lang=self.lang, most_values=most)
 
+    def split_in_brief(self, node: int) -> str:
+        """A split, by the condition of its first branch."""
+        return describe(self._paths.branches(node)[0], lang=self.lang, most_values=_NARROW_FAN)
 
-@cache
-def _templates() -> jinja2.Environment:
-    shared = templates()
-    assert shared.loader is not None
-    loader = jinja2.ChoiceLoader([jinja2.PackageLoader("gainwood.report"), shared.loader])
-    environment = shared.overlay(loader=loader)
-    environment.globals = {
-        **shared.globals,
-        "frame": chart,
-        "legend": legend,
-        "scale": SCALE,
-        "show_answer": node_words.show_answer,
-        "values": values,
-        "wording": wording,
-    }
-    return environment
+    def rate(self, value: float) -> str:
+        """A segment's rate or mean."""
+        if self.tree.is_regression:
+            return show_estimate(value, float(self.tree.nodes.spread[0]), self.lang)
+        return show_rate(value, self.lang)
+
+    @property
+    def has_own_answers(self) -> bool:
+        """Whether the segments' answers say more than their means do."""
+        tree = self.tree
+        return not tree.is_regression or any(
+            show_answer(tree, each.node, self.lang) != self.rate(tree.nodes.mean[each.node])
+            for each in self.listed
+        )
+
+    @property
+    def rate_name(self) -> str:
+        """What `rate` gives."""
+        if self.tree.positive is not None:
+            return self._say("rules.rate", label=show_positive(self.tree))
+        return self._say("rules.mean" if self.tree.is_regression else "rules.confidence")
+
+    @property
+    def new_rows(self) -> str:
+        """What the rows are called that stand beside the training rows."""
+        return say(self.lang, f"report.rows.{self.findings.new_rows}")
+
+    def rules_note(self, has_capture: bool) -> str:
+        """What the columns of the rules mean, and what the table leaves out."""
+        tree, lang, n_all = self.tree, self.lang, len(self.findings.segments.segments)
+        kind = "mean" if tree.is_regression else "confidence" if tree.positive is None else "rate"
+        label = self.target if tree.positive is None else show_positive(tree)
+        is_said = {
+            "largest": len(self.listed) < n_all,
+            f"{kind}_note": True,
+            "total_note" if tree.is_regression else "capture_note": has_capture,
+            "shifted_note": any(
+                each.rate_has_shifted or each.share_has_shifted for each in self.listed
+            ),
+            "fallback_note": tree.blends_gaps or any(each.can_stop for each in self._captions),
+        }
+        fields = {"listed": len(self.listed), "all": show_count(n_all, lang), "label": label}
+        keys = [key for key, applies in is_said.items() if applies]
+        return self._join(say(lang, f"report.rules.{key}", **fields) for key in keys)
+
+    def verdict(self) -> str:
+        """What a tree that beats its baseline is worth."""
+        quality = self.findings.quality
+        return self._join(wording.findings(quality, self.lang)) if quality else ""
+
+    def cautions(self) -> Iterator[str]:
+        """The reasons not to trust the tree."""
+        if self.findings.quality:
+            yield from wording.cautions(self.findings.quality, self.lang)
+        for at, _ in self.importances:
+            if (column := self.tree.schema.columns[at]).identifier:
+                yield self._say("quality.identifier", column=show_value(column.name))
+
+    def method(self) -> str:
+        """Which rows the scores come from, and what they are compared with."""
+        quality, lang = self.findings.quality, self.lang
+        assert quality is not None
+        key = "validation" if self.findings.new_rows == "validation" else "method"
+        return self._join(
+            [
+                say(lang, f"report.quality.{key}", method=wording.method(quality, lang)),
+                *wording.kept_together(quality, lang),
+                say(
+                    lang, "report.quality.baseline_is", how=wording.baseline(quality.score(), lang)
+                ),
+            ]
+        )
+
+    def training_scores(self) -> tuple[str, str, str]:
+        """The name of the score that the counts give, and its value for the tree and one leaf."""
+        measure, scores = growth.measure_of(self.tree), self._curves["training"].scores
+        own, baseline = (wording.show_score(measure, scores[at], self.lang) for at in (-1, 0))
+        if "training" not in self.findings.curves and has_divided_rows(self.tree):
+            own = say(self.lang, "report.script.about", value=own)
+        return measure, own, baseline
+
+    def shift_sentences(self) -> list[str]:
+        """The stability index, and then each thing that has shifted."""
+        segments = self.findings.segments
+        return wording.stability(segments, self.lang) + wording.shifts(segments, self.lang)
+
+    def charts(self) -> list[Chart]:
+        """Those that the findings allow."""
+        quality, lang = self.findings.quality, self.lang
+        if quality and has_other_sizes(quality):
+            size = curves.size_chart(quality, lang)
+        else:
+            size = curves.growth_chart(growth.measure_of(self.tree), self._curves, lang)
+        ranking = list(curves.ranking_charts(quality, lang)) if quality else []
+        return [*ranking, size] if size else ranking
+
+    def key(self) -> tuple[str, list[tuple[str, str]]]:
+        """What the picture's colours stand for, and each class's unless they are a scale."""
+        classes = [] if self.palette.is_scale else legend.class_key(self.tree, self.palette)
+        return legend.heading(self.tree, self.lang), classes
+
+    def tree_notes(self) -> str:
+        """How to read the picture, and what it lacks."""
+        tree, lang, drawn = self.tree, self.lang, len(self.scene.figures)
+        notes = list(legend.notes(tree, self._captions, self.palette, lang))
+        if drawn < len(tree.nodes):
+            nodes = show_count(len(tree.nodes), lang)
+            notes.append(say(lang, "report.tree.partly_drawn", nodes=nodes, drawn=drawn))
+        if self.findings.n_rows is None:
+            notes.append(say(lang, "report.tree.no_arithmetic"))
+        return self._join(notes)
+
+    @cached_property
+    def _curves(self) -> dict[str, growth.Curve]:
+        return {"training": growth.training_curve(self.tree), **self.findings.curves}
+
+    def _training_rows(self) -> str:
+        n_rows = self.findings.n_rows
+        if n_rows is None or not self.tree.schema.weighted:
+            return show_node_rows(self.tree, 0, self.lang)
+        return self._say("lead.weighted", rows=say(self.lang, "common.rows", count=n_rows))
+
+    def _beside(self, segment: Segment) -> dict[str, str]:
+        """A segment's figures on the other rows, for its card and for its panel."""
+        figures, lang = segment.new, self.lang
+        assert figures is not None
+        fields = {"rows": self.new_rows, "count": figures.rows}
+        if figures.rate is None:
+            return dict.fromkeys(("rate", "contents"), say(lang, "report.beside.none", **fields))
+        rate, low, high = map(self.rate, (figures.rate.value, figures.rate.low, figures.rate.high))
+        fields |= {"rate": rate, "low": low, "high": high, "share": show_share(figures.share, lang)}
+        return {key: say(lang, f"report.beside.{key}", **fields) for key in ("rate", "contents")}
+
+    def _say(self, key: str, /, **fields: Any) -> Markup:
+        return markup.say(self.lang, f"report.{key}", **fields)
+
+    def _join(self, sentences: Any) -> str:
+        return say(self.lang, "common.between_sentences").join(sentences)

@@ -9,16 +9,17 @@ import numpy as np
 
 from gainwood.draw.palette import Palette
 from gainwood.draw.scene import CURVE, GAP, STEM, Scene
-from gainwood.report.growth import show_score, training_curve
-from gainwood.runtime.memory import Ints
+from gainwood.files.text import MISSING_MARKERS
+from gainwood.report.growth import growth_order, measure_of, node_losses
 from gainwood.table.schema import Column
 from gainwood.tree.conditions import branch_conditions
 from gainwood.tree.tree import CLASS_TIE, Test, Tree
 from gainwood.words.conditions import describe
-from gainwood.words.nodes import has_divided_rows, show_answer, show_contents
-from gainwood.words.values import show_value
+from gainwood.words.nodes import has_divided_rows, positive_rate, show_answer, show_contents
+from gainwood.words.values import show_rate, show_value
 
-_MOST_VALUES = 30
+MOST_VALUES_IN_BRIEF = 12
+"""A condition that only points to its node lists so many categories."""
 _PRINTED_DIGITS = 6
 
 
@@ -29,13 +30,17 @@ def packed(payload: dict[str, Any]) -> str:
     ).decode()
 
 
-def model_data(tree: Tree, palette: Palette) -> dict[str, Any]:
-    """The whole tree, as route.js reads it."""
-    nodes = tree.nodes
-    conditions, cuts, listed = [""], {}, {}
+def model_data(tree: Tree, palette: Palette, by_importance: list[int], lang: str) -> dict[str, Any]:
+    """The whole tree, as route.js, form.js and panel.js read it."""
+    nodes, every_node = tree.nodes, range(len(tree.nodes))
+    conditions, short_conditions, cuts, listed = [""], {}, {}, {}
     for node in np.flatnonzero(nodes.n_children).tolist():
         branches = branch_conditions(tree, node)
-        conditions += [describe(each, most_values=_MOST_VALUES) for each in branches]
+        for child, condition in zip(nodes.children(node), branches, strict=True):
+            conditions.append(describe(condition, lang=lang))
+            if len(condition.categories or ()) > MOST_VALUES_IN_BRIEF:
+                brief = describe(condition, lang=lang, most_values=MOST_VALUES_IN_BRIEF)
+                short_conditions[child] = brief
         if nodes.test[node] == Test.THRESHOLD:
             # As text, because JavaScript's numbers cannot hold every int64.
             is_float = branches[0].column.kind == "number"
@@ -49,23 +54,31 @@ def model_data(tree: Tree, palette: Palette) -> dict[str, Any]:
     return {
         "target": show_value(tree.schema.target),
         "classes": [show_value(label) for label in tree.schema.classes],
+        "positive": tree.positive,
+        "hasClassWeights": tree.settings.class_weight is not None,
         "colours": palette.classes,
-        "columns": {at: _column_data(tree.schema.columns[at]) for at in tree.tested_columns},
+        "columns": {at: _column_data(tree.schema.columns[at]) for at in by_importance},
+        "byImportance": by_importance,
+        "missingMarkers": sorted(MISSING_MARKERS),
         "childCounts": nodes.n_children.tolist(),
         "column": nodes.column.tolist(),
         "missingBranch": nodes.missing_branch.tolist(),
         "cuts": cuts,
         "listed": listed,
         "conditions": conditions,
-        "answers": [show_answer(tree, node) for node in range(len(nodes))],
+        "shortConditions": short_conditions,
+        "answers": [show_answer(tree, node, lang) for node in every_node],
+        "leads": [_lead(tree, node, lang) for node in every_node],
+        "contents": [show_contents(tree, node, lang) for node in every_node],
+        "counts": nodes.counts.tolist(),
         "values": (tree.value if is_exact else tree.value.round(_PRINTED_DIGITS)).tolist(),
         "shares": tree.share.tolist() if tree.blends_gaps else None,
         "classTie": CLASS_TIE,
     }
 
 
-def scene_data(tree: Tree, scene: Scene, palette: Palette) -> dict[str, Any]:
-    """The nodes that are drawn, as view.js and panel.js read them."""
+def scene_data(tree: Tree, scene: Scene) -> dict[str, Any]:
+    """The nodes that are drawn, as layout.js reads them."""
     return {
         "downward": scene.downward,
         "gap": GAP,
@@ -73,6 +86,7 @@ def scene_data(tree: Tree, scene: Scene, palette: Palette) -> dict[str, Any]:
         "curve": CURVE,
         "figures": {
             node: {
+                "parent": int(tree.nodes.parent[node]),
                 "children": list(figure.caption.children),
                 "depth": figure.depth,
                 "breadth": figure.breadth,
@@ -81,36 +95,37 @@ def scene_data(tree: Tree, scene: Scene, palette: Palette) -> dict[str, Any]:
                 "width": figure.card.width,
                 "height": figure.card.height,
                 "port": figure.port,
-                "title": figure.caption.title,
-                "branch": figure.caption.branch,
-                "hidden": figure.caption.hidden,
-                "contents": show_contents(tree, node),
-                "bar": _bar(tree, node, palette),
             }
             for node, figure in scene.figures.items()
         },
     }
 
 
-def growth_data(tree: Tree, scene: Scene, order: Ints) -> dict[str, Any]:
-    """The drawn splits in their order, and the tree's size and score at each step, for main.js."""
+def growth_data(tree: Tree, scene: Scene) -> dict[str, Any]:
+    """The drawn splits in their order, and what growth.js needs to score any part of the tree."""
     opened = [node for node, figure in scene.figures.items() if figure.caption.children]
-    steps = order[np.isin(order, opened)]
-    curve, name = training_curve(tree, steps), "RMSE" if tree.is_regression else "accuracy"
-    name += " about" if has_divided_rows(tree) else ""
-    states = [
-        f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, "
-        f"training {name} {show_score(tree, score)}"
-        for leaves, score in zip(curve.leaves.tolist(), curve.scores.tolist(), strict=True)
-    ]
-    return {"order": steps.tolist(), "states": states}
+    order, losses = growth_order(tree), node_losses(tree)
+    return {
+        "order": order[np.isin(order, opened)].tolist(),
+        "splits": len(order),
+        "measure": measure_of(tree),
+        "losses": {node: float(losses[node]) for node in scene.figures},
+        "isRough": has_divided_rows(tree),
+    }
 
 
 def _column_data(column: Column) -> dict[str, Any]:
-    return {"name": show_value(column.name), "kind": column.kind, "utc": column.utc}
+    data = {
+        "name": show_value(column.name),
+        "kind": column.kind,
+        "utc": column.utc,
+        "categories": list(map(show_value, column.categories)),
+    }
+    return data if column.cell_format is None else data | {"format": column.cell_format}
 
 
-def _bar(tree: Tree, node: int, palette: Palette) -> list[tuple[str, float]]:
-    counts = tree.nodes.counts[node]
-    colours = [palette.of_node(node)] if tree.is_regression else palette.classes
-    return [(colours[at], float(counts[at])) for at in counts.nonzero()[0]]
+def _lead(tree: Tree, node: int, lang: str) -> str:
+    """The one figure by which a node is compared with its siblings."""
+    if tree.positive is None:
+        return show_answer(tree, node, lang)
+    return show_rate(positive_rate(tree, node), lang)

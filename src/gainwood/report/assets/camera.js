@@ -32,10 +32,16 @@ class Camera {
     return this.canvas.getBoundingClientRect();
   }
 
+  /** The arguments of `moveTo` that come back here. */
+  get position() {
+    return [this.x, this.y, this.scale];
+  }
+
   /** Show what lies around (x, y). */
   moveTo(x, y, scale = this.scale) {
     Object.assign(this, { x, y, scale });
-    const [width, height] = [this.frame.width / scale, this.frame.height / scale];
+    const { frame } = this;
+    const [width, height] = [frame.width / scale, frame.height / scale];
     this.canvas.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
   }
 

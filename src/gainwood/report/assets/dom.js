@@ -19,14 +19,8 @@ function svg(tag, attributes = {}, ...children) {
   return setAttributes(element, attributes);
 }
 
+const note = (...children) => html("p", { class: "note" }, ...children);
 const swatch = (colour) => html("span", { class: "swatch", style: `background:${colour}` });
-
-/** A percentage that reads 0% or 100% only if it is, as `show_share` gives. */
-function percent(share) {
-  if (share > 1e-12 && share < 0.0005) return "<0.1%";
-  if (share >= 0.9995 && share < 1 - 1e-12) return ">99.9%";
-  return `${Number((100 * share).toFixed(1))}%`;
-}
 
 /** One bar of [colour, weight] parts; `full` is the weight that would fill it. */
 function stackedBar(parts, full) {
@@ -35,4 +29,5 @@ function stackedBar(parts, full) {
   return html("span", { class: "stack" }, ...parts.map(part));
 }
 
-const totalWeight = (parts) => parts.reduce((sum, [, weight]) => sum + weight, 0);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const totalWeight = (parts) => sum(parts.map(([, weight]) => weight));

@@ -1,5 +1,5 @@
 // Sending a row down the tree, as tree/walk.py does. The page needs its own, since the reader types
-// the row offline. tests/report/test_in_browser.py holds it equal to `predict`.
+// the row offline. tests/report/test_try_a_row.py holds it equal to `predict`.
 
 const GAP = -1;
 const NOT_LISTED = -2;
@@ -27,6 +27,21 @@ class Router {
     return path.reverse();
   }
 
+  /** The branches that lead to a node. Unlike its number, they outlast an edit elsewhere. */
+  branchesTo(node) {
+    return this.path(node).slice(1).map((each) => each - this.firstChild[this.parent[each]]);
+  }
+
+  /** The node that these branches lead to, or the last one on their way. */
+  nearest(branches) {
+    let node = 0;
+    for (const branch of branches) {
+      if (branch >= this.model.childCounts[node]) break;
+      node = this.firstChild[node] + branch;
+    }
+    return node;
+  }
+
   branch(node, cell) {
     const { missingBranch, listed, cuts, columns, column } = this.model;
     if (cell === null) return missingBranch[node] < 0 ? GAP : missingBranch[node];
@@ -37,35 +52,31 @@ class Router {
   }
 
   /**
-   * Follow cells, keyed by column. `end` is where the row ends or first divides, `reason` why that
-   * is not a leaf, and `reached` lists every node that some part of the row comes to.
+   * Follow cells, keyed by column. `ends` has each node where the row, or a `share` of it, stops,
+   * with the `reason` if that is no leaf. `reached` lists every node on the way to them.
    */
   follow(cells) {
     const { childCounts, column, shares, values, answers, classes, classTie } = this.model;
-    const reached = [];
+    const [reached, ends] = [[], []];
     const value = values[0].map(() => 0);
     const waiting = [[0, 1]];
-    let end, reason;
     while (waiting.length) {
-      const [node, fraction] = waiting.pop();
+      const [node, share] = waiting.pop();
       const branch = childCounts[node] ? this.branch(node, cells[column[node]]) : undefined;
       reached.push(node);
       if (branch >= 0) {
-        waiting.push([this.firstChild[node] + branch, fraction]);
-        continue;
-      }
-      if (end === undefined) [end, reason] = [node, branch];
-      if (branch === GAP && shares) {
+        waiting.push([this.firstChild[node] + branch, share]);
+      } else if (branch === GAP && shares) {
         for (const child of this.children(node).reverse()) {
-          waiting.push([child, fraction * shares[child]]);
+          waiting.push([child, share * shares[child]]);
         }
       } else {
-        values[node].forEach((each, at) => (value[at] += fraction * each));
+        ends.push({ node, share, reason: branch });
+        values[node].forEach((each, at) => (value[at] += share * each));
       }
     }
-    const divides = reached.at(-1) !== end;
     const top = Math.max(...value);
     const best = value.findIndex((each) => each >= top - classTie);
-    return { reached, end, reason, divides, value, answer: divides ? classes[best] : answers[end] };
+    return { reached, ends, value, answer: ends.length > 1 ? classes[best] : answers[ends[0].node] };
   }
 }

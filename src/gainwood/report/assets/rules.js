@@ -1,22 +1,25 @@
-// Sorting a table by a click on a column's heading. Figures sort by their `data-key`.
+// Sorting the table of rules. A cell sorts by its `data-key`, or else by its text.
 
-function makeSortable(table) {
+/** The order that a click on a heading asks for: figures go largest first, and a second click turns. */
+function sortAfterClick(heading) {
+  const before = heading.getAttribute("aria-sort");
+  const descends = before ? before === "ascending" : heading.classList.contains("figure");
+  return { by: heading.dataset.sort, descends };
+}
+
+function sortRules(table, { by, descends }) {
   const headings = [...table.tHead.rows[0].cells];
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  headings.forEach((heading, at) => {
-    heading.addEventListener("click", () => {
-      const rows = [...table.tBodies[0].rows];
-      const isFigure = "key" in rows[0].cells[at].dataset;
-      const before = heading.getAttribute("aria-sort");
-      const descends = before ? before === "ascending" : isFigure && at > 0;
-      const compare = (one, other) =>
-        isFigure
-          ? one.dataset.key - other.dataset.key
-          : collator.compare(one.textContent, other.textContent);
-      rows.sort((one, other) => compare(one.cells[at], other.cells[at]) * (descends ? -1 : 1));
-      table.tBodies[0].append(...rows);
-      for (const each of headings) each.removeAttribute("aria-sort");
-      heading.setAttribute("aria-sort", descends ? "descending" : "ascending");
-    });
-  });
+  const at = headings.findIndex((heading) => heading.dataset.sort === by);
+  if (at < 0) return;
+  const collator = new Intl.Collator(LANGUAGE, { numeric: true });
+  const compare = (one, other) =>
+    "key" in one.dataset
+      ? one.dataset.key - other.dataset.key
+      : collator.compare(one.textContent, other.textContent);
+  const rows = [...table.tBodies[0].rows];
+  rows.sort((one, other) => compare(one.cells[at], other.cells[at]) * (descends ? -1 : 1));
+  table.tBodies[0].append(...rows);
+  for (const heading of headings) heading.removeAttribute("aria-sort");
+  headings[at].setAttribute("aria-sort", descends ? "descending" : "ascending");
+  table.closest(".scroll").scrollTop = 0;
 }

@@ -1,0 +1,134 @@
+"""What tables tell about a tree, beyond the counts that it holds itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from gainwood.errors import InputError
+from gainwood.quality import Quality, Segments, assess, evaluate, segments
+from gainwood.quality.routing import row_ends
+from gainwood.report.growth import Curve, measured_curve
+from gainwood.table.encode import encode_training_for
+from gainwood.table.encoded import Training
+from gainwood.tree.tree import Tree
+from gainwood.words.languages import Language
+
+# Sums of the same weights in another order agree to this share.
+_SAME_COUNTS = 1e-6
+
+Rows = Sequence[Any]
+"""X, y and perhaps the weights."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The figures that the page draws.
+
+    Attributes
+    ----------
+    n_rows
+        Of the training table, if it is at hand.
+    unmeasured
+        Why there is no `quality`.
+    new_rows
+        What the other rows are called, whose figures stand beside those from training.
+    training_scores
+        To stand beside those of `quality`, by name.
+    curves
+        The score of the tree as it is cut back, where its counts cannot give that.
+    remarks
+        What else the reader should know first.
+    """
+
+    segments: Segments
+    n_rows: int | None = None
+    quality: Quality | None = None
+    unmeasured: Literal["no_table", "few_rows", "skipped", "edited"] = "no_table"
+    new_rows: Literal["new", "test", "validation"] | None = None
+    training_scores: dict[str, float] = field(default_factory=dict)
+    curves: dict[str, Curve] = field(default_factory=dict)
+    remarks: Sequence[str] = ()
+
+
+def has_other_sizes(quality: Quality) -> bool:
+    """Whether the learner gave trees of several sizes, as a small limit keeps it from doing."""
+    return len({size.leaves for size in quality.sizes}) > 1
+
+
+def as_training(tree: Tree, table: Rows) -> Training | None:
+    """The table, encoded, if it gives every leaf the rows that the tree counted there."""
+    try:
+        training = encode_training_for(tree.schema, *table)
+    except InputError:
+        return None  # As other rows, it gets an error of its own if it is unfit for that too.
+    nodes = tree.nodes
+    rows, ends, weights = row_ends(tree, training.table)
+    if training.weights is not None:
+        weights = weights * training.weights[rows]
+    target: Any = training.target[rows]
+    size = nodes.counts.shape[1]
+    leaves, slack = nodes.is_leaf, _SAME_COUNTS * nodes.weight[0] / len(training.target)
+    if tree.is_regression:
+        means = np.bincount(ends, weights / nodes.weight[ends] * target, len(nodes))
+        if not np.allclose(
+            means[leaves], nodes.mean[leaves], _SAME_COUNTS, _SAME_COUNTS * nodes.spread[0]
+        ):
+            return None
+        target = np.zeros_like(ends)
+    counts = np.bincount(ends * size + target, weights, nodes.counts.size).reshape(-1, size)
+    is_same = np.allclose(counts[leaves], nodes.counts[leaves], _SAME_COUNTS, slack)
+    return training if is_same else None
+
+
+def of_training_table(
+    tree: Tree,
+    table: Rows,
+    training: Training,
+    *,
+    groups: Any,
+    time: Any,
+    test: Rows | None,
+    with_quality: bool,
+    lang: Language,
+    n_jobs: int | None,
+) -> Findings:
+    """Measure the tree's quality by further fits, or on a `test` table."""
+    trials: list[tuple[Tree, Training]] = []
+    quality = None
+    if with_quality:
+        quality = assess(
+            tree,
+            *table,
+            groups=groups,
+            time=time,
+            test=test,
+            n_jobs=n_jobs,
+            on_fold=lambda *trial: trials.append(trial),
+        )
+    curves = {}
+    if tree.blends_gaps:
+        # The tree's counts cannot tell how `predict` does on a row that it divides.
+        curves["training"] = measured_curve([(tree, training)])
+    if trials and quality and not has_other_sizes(quality):
+        curves["held-out"] = measured_curve(trials)
+    return Findings(
+        segments(tree, *(test or ()), groups=groups if test else None, lang=lang, n_jobs=n_jobs),
+        n_rows=training.table.n_rows,
+        quality=quality,
+        unmeasured="few_rows" if with_quality else "skipped",
+        new_rows="test" if test else None,
+        curves=curves,
+    )
+
+
+def of_other_table(
+    tree: Tree, table: Rows, *, groups: Any, lang: Language, n_jobs: int | None
+) -> Findings:
+    """Score the tree as it is on rows that are not its training rows."""
+    return Findings(
+        segments(tree, *table, groups=groups, lang=lang, n_jobs=n_jobs),
+        quality=evaluate(tree, *table, groups=groups, n_jobs=n_jobs),
+        new_rows="new",
+    )
