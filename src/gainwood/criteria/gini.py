@@ -80,7 +80,7 @@ def _scan_two_classes(table: Ints, context: Context, scan: Scan, bounds: Floats)
 def _scan_classes(table: Ints, context: Context, scan: Scan, bounds: Floats) -> Cut:
     """The corners are too many to try, so each class takes its better end by itself.
 
-    Moving rows left changes Σ excess² by a linear and a square term, which are bounded apart.
+    That is allowed once Σ excess² is replaced by a plane above it, and left · right by its chord.
     """
     left, span, shares = scan.left, scan.span, scan.terms
     total, after = 0, 0
@@ -93,36 +93,42 @@ def _scan_classes(table: Ints, context: Context, scan: Scan, bounds: Floats) -> 
         squares, mean_excess = squares + excess * excess, mean_excess + excess * share
         purity += share * share
     best, best_bucket, best_left = NO_GAIN, -1, 0
+    ratio = squares / max(float(after) * (total - after), total / 2, 1.0)
+    need = scan.need - scan.bonus
     for bucket in range(scan.n_buckets):
         counts, weight = table[bucket * context.width :], 0
         for label in scan.classes:
             weight += counts[unsigned(label)]
         if weight == 0:
             continue
-        before, after, old_squares, old_mean = after, after + weight, squares, mean_excess
-        reach, own, squares, mean_excess = squares, weight * (1 + purity), 0.0, 0.0
+        before, after, old_squares, old_ratio = after, after + weight, squares, ratio
+        level = 2 * mean_excess + old_ratio * (total - before - after)
+        rise, expected, squares = 0.0, 0.0, 0.0
         for label in scan.classes:
             at = unsigned(label)
-            count, share, excess = float(counts[at]), shares[at], left[at] - before * shares[at]
-            sway = max(count * (1 - share), (weight - count) * share)
-            reach += 2 * count * max(0.0, excess - old_mean) + sway * sway
-            own -= 2 * count * share
+            count, share, was = float(counts[at]), shares[at], float(left[at])
             left[at] += counts[at]
-            excess = left[at] - after * share
-            squares, mean_excess = squares + excess * excess, mean_excess + excess * share
-        product = least_product(before, after, total, scan.min_side)
-        if reach * total < max(0.0, scan.need - scan.bonus) * product:
-            continue
+            cross = purity - 2 * share
+            slope = 2 * (was - before * share) + count + max(count * cross, weight * cross)
+            rise += count * max(0.0, slope - level)
+            excess = was + count - after * share
+            expected, squares = expected + count * share, squares + excess * excess
+        mean_excess += expected - weight * purity
+        ratio = squares / max(float(after) * (total - after), total / 2)
         if after < scan.min_side or total - before < scan.min_side:
             continue
+        product = max(least_product(before, after, total, scan.min_side), 1.0)
+        if (old_ratio * product + rise) * total < need * product:
+            continue
         # Near an end that is loose; no cut beats making each of the bucket's rows a branch.
+        own = weight * (1 + purity) - 2 * expected
         apart = old_squares / max(before, 1) + own + squares / max(total - after, 1)
-        bound = min(reach * total / max(product, 1.0), apart)
+        bound = min((old_ratio + rise / product) * total, apart)
         bounds[bucket] = max(bounds[bucket], scan.bonus + bound)
-        if total - after >= scan.min_side:
-            gain = scan.bonus + squares * total / (float(after) * (total - after))
-            if gain > best + scan.tolerance:
-                best, best_bucket, best_left = gain, bucket, after
+        gain = scan.bonus + ratio * total
+        if gain > best + scan.tolerance and total - after >= scan.min_side:
+            best, best_bucket, best_left = gain, bucket, after
+            need = max(need, best - 2 * scan.tolerance - scan.bonus)
     return best, best_bucket, best_left
 
 

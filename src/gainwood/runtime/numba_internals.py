@@ -64,8 +64,20 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
 
 def emit_call(context: Any, builder: Any, translated: Any, arguments: Any) -> Any:
     """Call what `translate` gave, from the function that is being built."""
+    if type(context.active_code_library) is codegen.JITCodeLibrary:
+        context.active_code_library.__class__ = _EntryPointLibrary
     context.add_linking_libs([translated.library])
     return context.call_internal(builder, translated.fndesc, translated.signature, arguments)
+
+
+class _EntryPointLibrary(codegen.JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        # numba passes an array as seven words, of which a kernel reads one or two. LLVM drops the
+        # others from a call only if it knows every caller.
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and function.name.startswith("_ZN"):
+                function.linkage = "internal"
+        super()._optimize_final_module()
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):
