@@ -102,7 +102,7 @@ def collected(whole: pl.LazyFrame, name: str, options: ReadOptions, *, as_writte
 def _in_plain_types(frame: pl.DataFrame) -> Iterator[pl.Series]:
     """Give, in another type, the columns that polars can hold but neither print nor cast."""
     for name, dtype in frame.schema.items():
-        # JSON text, pandas' periods and the like. polars 1.35 gives their storage by itself.
+        # JSON text, pandas' periods and the like. polars 1.35 has no class for them.
         if isinstance(dtype, getattr(pl, "BaseExtension", ())):
             yield unnamed(frame.get_column(name)).ext.storage().alias(name)
         elif isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):

@@ -98,6 +98,8 @@ def match_cells(cells: Cells, options: ReadOptions, columns: Sequence[Column]) -
         typed.notes += note_unseen(typed.values, known[name])
         return typed
 
+    if not known:  # In polars 1.35, a frame without columns would have no rows either.
+        return TableFile(cells.frame, cells, (), notes, {})
     return _typed(cells, match, list(known), (), notes)
 
 
@@ -116,8 +118,7 @@ def _typed(
     if {written.decimal for written in formats.values()} - {None} == {"comma"}:
         for name in (name for name in formats if typed[name].values.dtype.is_integer()):
             formats[name] = CellFormat("comma", formats[name].unit)  # for a later 25.000
-    frame = pl.DataFrame(columns or None, height=cells.frame.height)
-    return TableFile(frame, cells, categorical, notes, formats)
+    return TableFile(pl.DataFrame(columns), cells, categorical, notes, formats)
 
 
 def read_file(file: Readable, options: ReadOptions) -> TableFile:

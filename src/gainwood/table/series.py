@@ -153,7 +153,8 @@ def _from_polars_text(series: Any) -> Raw:
         own = pl.Categories.random()  # By default, all columns of a process share their codes.
         series = series.cast(pl.Categorical(own))
         codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        return Raw("category", codes, own.to_series().to_list())
+        # polars 1.35 can give its categories only one by one.
+        return Raw("category", codes, [own[code] for code in range(codes.max() + 1)])
     codes, firsts = factorize(series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy())
     return from_used_codes(codes, series.gather(firsts).to_list())
 
