@@ -29,7 +29,7 @@ _PRINTERS: dict[Format, _Printer] = {
     "svg": _Printer("to_svg", (".svg",), _DEPTH_AND_LANGUAGE),
     "png": _Printer("to_png", (".png",), _DEPTH_AND_LANGUAGE),
     "pdf": _Printer("to_pdf", (".pdf",), _DEPTH_AND_LANGUAGE),
-    "html": _Printer("to_html", (".html", ".htm")),
+    "html": _Printer("to_html", (".html", ".htm"), ("lang",)),
     "dot": _Printer("to_dot", (".dot", ".gv"), _DEPTH_AND_LANGUAGE),
     "mermaid": _Printer("to_mermaid", (".mmd", ".mermaid"), _DEPTH_AND_LANGUAGE),
     "tikz": _Printer("to_tikz", (".tex", ".tikz"), _DEPTH_AND_LANGUAGE),

@@ -62,12 +62,6 @@ def show_count(weight: float, lang: str = "en") -> str:
     return localised(f"{weight:,.2f}".rstrip("0").rstrip("."), lang)
 
 
-def show_rows(weight: float) -> str:
-    """A number of rows with its noun."""
-    count = show_count(weight)
-    return "1 row" if count == "1" else f"{count} rows"
-
-
 def show_share(share: float, lang: str = "en") -> str:
     """A percentage that reads 0% or 100% only if it is."""
     if ROUNDING_ERROR < share < 0.0005:
