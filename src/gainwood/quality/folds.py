@@ -38,13 +38,23 @@ class Folds:
 
 
 def divide_rows(
-    training: Training, seed: int, groups: RowKeys | None = None, times: RowKeys | None = None
+    training: Training,
+    seed: int,
+    groups: RowKeys | None = None,
+    times: RowKeys | None = None,
+    *,
+    every_row: bool = False,
 ) -> Folds | None:
-    """Make folds, or one hold-out if the table is large; None if it has too few observations."""
+    """Make folds, or one hold-out if the table is large; None if it has too few observations.
+
+    Of a very large table they use a sample, unless they are to hold `every_row`.
+    """
     rng = np.random.default_rng(seed)
     if times is not None:
         _check_times(times)
-    training, rows = sample_rows(training, rng)
+    rows = np.arange(training.table.n_rows)
+    if not every_row:
+        training, rows = sample_rows(training, rng)
     groups, times = groups and groups.take(rows), times and times.take(rows)
     units, division = find_units(training, groups)
     n_rows = len(rows)

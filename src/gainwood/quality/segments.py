@@ -45,15 +45,30 @@ def segments(
     check_language(lang)
     if X is None and not (y is None and weights is None and groups is None):
         raise InputError("Give the table X too, or no rows at all for the training figures.")
-    old = NodeStatistics.of_training(tree, worth or 1.0)
     if X is None:
+        old = NodeStatistics.of_training(tree, worth or 1.0)
         return _listed(tree, old, _order(tree, old, tree.nodes.is_leaf), lang)
     units = None if y is None else units_of(tree, X, y, weights, groups)[0]
     rows = read_rows(tree.schema, tree.tested_columns, X, y, weights, units)
-    new = NodeStatistics.of_rows(tree, rows, thread_count(n_jobs))
+    is_weighted, has_rates = weights is not None, y is not None
+    return compare(tree, rows, is_weighted, has_rates, lang, thread_count(n_jobs), worth)
+
+
+def compare(
+    tree: Tree,
+    rows: GivenRows,
+    is_weighted: bool,
+    has_rates: bool,
+    lang: Language,
+    n_threads: int,
+    worth: float | None = None,
+) -> Segments:
+    """Do as `segments` does, for other rows that are already encoded."""
+    old = NodeStatistics.of_training(tree, worth or 1.0)
+    new = NodeStatistics.of_rows(tree, rows, n_threads)
     order = _order(tree, old, tree.nodes.is_leaf | (new.weight > 0))
-    listed, has_rates = _listed(tree, old, order, lang), y is not None
-    if tree.schema.weighted == (weights is not None):
+    listed = _listed(tree, old, order, lang)
+    if tree.schema.weighted == is_weighted:
         # Training rows that were weighted or grouped as these are have no more claim to precision.
         old = dataclasses.replace(old, worth=worth or new.worth, share_worth=new.share_worth)
     shares, rates = shifted_shares(old, new), shifted_rates(tree, old, new) & has_rates

@@ -9,6 +9,8 @@ import numpy as np
 from gainwood.errors import InputError
 from gainwood.quality import Quality, Segments, assess, evaluate, segments
 from gainwood.quality.routing import row_ends
+from gainwood.quality.segments import worth_of_weight
+from gainwood.quality.units import read_keys
 from gainwood.report.growth import Curve, measured_curve
 from gainwood.table.encode import encode_training_for
 from gainwood.table.encoded import Training
@@ -113,8 +115,10 @@ def of_training_table(
         curves["training"] = measured_curve([(tree, training)])
     if trials and quality and not has_other_sizes(quality):
         curves["held-out"] = measured_curve(trials)
+    worth = worth_of_weight(tree, training, read_keys(table[0], groups, "groups", table[2]))
+    test_groups = groups if test else None
     return Findings(
-        segments(tree, *(test or ()), groups=groups if test else None, lang=lang, n_jobs=n_jobs),
+        segments(tree, *(test or ()), groups=test_groups, lang=lang, n_jobs=n_jobs, worth=worth),
         n_rows=training.table.n_rows,
         quality=quality,
         unmeasured="few_rows" if with_quality else "skipped",
