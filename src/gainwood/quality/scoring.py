@@ -19,6 +19,8 @@ from gainwood.settings import Label
 # As in scikit-learn's log_loss.
 _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 _ROUNDING_ERROR = 1e-12
+# Each class is ranked against the rest in a pass over the rows.
+_MOST_CLASSES_RANKED = 50
 
 Losses = Callable[[Predictions], Floats]
 
@@ -113,6 +115,8 @@ class ClassScorer(Scorer):
         return Score("accuracy", estimate, float(rates.max()), self.labels[int(rates.argmax())])
 
     def _auc(self) -> Score | None:
+        if self.positive is None and len(self.labels) > _MOST_CLASSES_RANKED:
+            return None
         if self.positive is None:
             scores = [score for fold in self.folds if (score := macro_auc(fold))]
         else:
@@ -142,7 +146,7 @@ class ClassScorer(Scorer):
 
         loss = self._mean(lambda fold: surprise(fold.values[fold.answer, fold.outcomes.actual]))
         is_present = self._present > 0
-        worst = max(surprise(fold.values[:, is_present]).max() for fold in self.folds)
+        worst = max(surprise(fold.values.min(axis=0)[is_present]).max() for fold in self.folds)
         estimate = intervals.bounded_loss_interval(loss, float(worst))
         return Score("log_loss", estimate, float(self._rates @ surprise(self._rates)))
 

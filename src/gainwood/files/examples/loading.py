@@ -8,13 +8,16 @@ from gainwood.files.examples import example_path
 from gainwood.files.reading import read_table
 
 
-def example(name: Literal["liangshan", "loans", "weather"]) -> tuple[pl.DataFrame, pl.Series]:
+def example(
+    name: Literal["liangshan", "loans", "subscribers", "subscribers-later", "weather"],
+) -> tuple[pl.DataFrame, pl.Series]:
     """Load a table that ships with gainwood. ``read_table("example:weather")`` gives it whole.
 
     Parameters
     ----------
-    name : {"liangshan", "loans", "weather"}
-        Ten heroes of a novel, 400 made-up loans, or Quinlan's 14 days.
+    name : {"liangshan", "loans", "subscribers", "subscribers-later", "weather"}
+        Ten heroes of a novel, 400 made-up loans, 3,000 made-up subscribers and 1,000 later ones,
+        or Quinlan's 14 days.
 
     Returns
     -------
