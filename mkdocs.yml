@@ -34,6 +34,7 @@ nav:
       - CART: cart.md
       - Showing the work: explain.md
       - Homework: homework.md
+      - The textbooks' examples: textbooks.md
       - Pictures and the report: pictures.md
       - Quality: quality.md
       - Export: export.md

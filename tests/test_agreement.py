@@ -18,7 +18,7 @@ from support import awkward, exports, tables
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.errors.IdentifierWarning")
 
 ESTIMATORS = ["TreeClassifier", "ID3Classifier", "C45Classifier", "TreeRegressor"]
-ESTIMATORS += ["CARTClassifier", "CARTRegressor"]
+ESTIMATORS += ["CARTClassifier", "CARTRegressor", "ID3Classifier with variants"]
 SEEDS = range(int(os.environ.get("GAINWOOD_SEEDS", 8)))
 CASES = [(name, seed) for name in ESTIMATORS for seed in SEEDS]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[1]}")
@@ -33,6 +33,8 @@ def fitted(name, seed):
     if name == "TreeClassifier" and seed % 2:
         first, second = table.y.unique().sort()[:2]
         options |= {"costs": {(first, second): 3}, "class_weight": {second: 2}}
+    if name.endswith("variants"):
+        name, options = "ID3Classifier", {"empty_branches": True, "divide_missing": seed % 3 > 0}
     weights = np.random.default_rng(seed).uniform(0.5, 3, len(table.y)) if seed % 4 == 3 else None
     model = getattr(gw, name)(categorical=table.categorical, n_jobs=1, **options)
     model.fit(table.X, table.y, sample_weight=weights)
@@ -137,7 +139,7 @@ def vote(tree, rules, row):
     """C4.5's rules, followed as the note below them says."""
     votes = np.zeros(len(tree.schema.classes))
     for rule in [*rules, *rules.fallbacks]:
-        shares = rules.gap_shares(rule)
+        shares = rules.missing_shares(rule)
         factor = 1.0
         for test in rule.conditions:
             name = test.column.name

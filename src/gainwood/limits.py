@@ -11,6 +11,8 @@ MAX_SHEET_CELLS = 50_000_000
 # Real tables pack some 3 to 50 times; a file built to fill the memory packs 1,000 times.
 MAX_PACKING_RATIO = 200
 UNPACKED_BYTES_ALWAYS_ALLOWED = 256 * 2**20
+# Each test of a column gets one for every category that did not reach it.
+MAX_EMPTY_BRANCHES = 100_000
 MAX_PICTURE_NODES = 20_000
 # For PNG and PDF, whose converter shapes every line of text.
 MAX_IMAGE_NODES = 5_000

@@ -36,6 +36,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     criterion: str | None = None
     """A name in `criteria.CRITERIA`. None is the learner's default."""
     ccp_alpha: float = 0.0
+    divide_missing: bool = False
+    """ID3: divide a row with a missing value among the branches, as C4.5 always does."""
+    empty_branches: bool = False
+    """ID3: give a leaf also to each category that no training row brings to a node."""
 
     @property
     def criterion_name(self) -> str:
@@ -45,6 +49,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if self.task == "regression":
             return "squared_error"
         return "gini" if self.algorithm == "cart" else "entropy"
+
+    @property
+    def divides_rows(self) -> bool:
+        """Whether a row that lacks a tested value goes down every branch, in parts."""
+        return self.algorithm == "c45" or (self.algorithm == "id3" and self.divide_missing)
 
     @property
     def skips_identifiers(self) -> bool:
@@ -108,6 +117,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "min_gain": ("a number of bits, 0 or more, or None", lambda x: x is None or _is_number(x)),
     "ccp_alpha": ("a number, 0 or more", _is_number),
     "prune": ("True or False", lambda x: isinstance(x, bool)),
+    "divide_missing": ("True or False", lambda x: isinstance(x, bool)),
+    "empty_branches": ("True or False", lambda x: isinstance(x, bool)),
     "confidence": ("above 0 and at most 0.5", lambda x: _is_number(x, 1e-15, 0.5)),
     "search": ("'auto' or 'greedy'", lambda x: isinstance(x, str) and x in ("auto", "greedy")),
     "max_leaves": ("a whole number, 1 or more, or None", lambda x: x is None or _is_whole(x, 1)),

@@ -16,6 +16,7 @@ N_ROWS = 3000
 CUTS = [0, 1, 700, 700, 2100]
 LEARNERS = {
     "id3": gw.ID3Classifier(),
+    "id3 with variants": gw.ID3Classifier(divide_missing=True, empty_branches=True, max_depth=4),
     "c45": gw.C45Classifier(),
     "c45 unpruned": gw.C45Classifier(prune=False),
     "cart": gw.CARTClassifier(ccp_alpha=0.001),

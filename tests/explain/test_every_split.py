@@ -12,7 +12,7 @@ from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from support.explained import CRITERIA, LEARNERS, mixed_table, words
 
-LEARNERS = CRITERIA | {name: LEARNERS[name] for name in ("id3", "c45")}
+LEARNERS = CRITERIA | {name: LEARNERS[name] for name in ("id3", "id3 with variants", "c45")}
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

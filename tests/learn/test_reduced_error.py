@@ -5,7 +5,7 @@ import pytest
 
 from gainwood.learn import learn_tree
 from gainwood.learn.reduced_error import (
-    Validation,
+    HeldOutRows,
     _with_leaves_at,
     prune_afterwards,
     prune_while_growing,
@@ -31,7 +31,7 @@ def test_each_trial_has_the_loss_of_its_own_tree(learner, prune):
             return weights @ (predict_values(tree, held.table, 1)[:, 0] - held.target) ** 2
         return weights @ (predict_classes(tree, held.table, 1) != held.target)
 
-    pruned = prune(tree, Validation(held.table, held.target, weights))
+    pruned = prune(tree, HeldOutRows(held.table, held.target, weights))
     is_leaf = np.full(len(tree.nodes), prune is prune_while_growing)
     for node, before, after, is_accepted in pruned.trials:
         changed = is_leaf ^ (np.arange(len(is_leaf)) == node)

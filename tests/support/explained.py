@@ -11,6 +11,7 @@ from support.trees import random_columns
 
 LEARNERS = {
     "id3": {"algorithm": "id3"},
+    "id3 with variants": {"algorithm": "id3", "divide_missing": True, "empty_branches": True},
     "c45": {"algorithm": "c45"},
     "greedy": {"search": "greedy", "prune": False},
     "default": {},

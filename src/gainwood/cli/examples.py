@@ -134,7 +134,10 @@ def _roles(
             f"{cells.source} needs a column to predict and at least one other to predict it from. "
             "If its columns ran together, name the character between them with --separator."
         )
-    return inputs, target, named
+    preferred = [_find_column(text, cells, "--prefer") for text in problem.prefer or ()]
+    for name in (name for name in preferred if name not in inputs):
+        raise InputError(f"--prefer names {quote(name)}, which is not a column to split on.")
+    return list(dict.fromkeys([*preferred, *inputs])), target, named
 
 
 def examples_of(

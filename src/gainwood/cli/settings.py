@@ -16,6 +16,8 @@ _ALGORITHM_OF_OPTION = {
     "class_weight": "auto",
     "search": "auto",
     "min_gain": "id3",
+    "divide_missing": "id3",
+    "empty_branches": "id3",
     "confidence": "c45",
     "ccp_alpha": "cart",
 }
@@ -31,7 +33,7 @@ def settings_for(
     """Check that the options suit the algorithm and the task, so that none is silently unused."""
     algorithm = learning.algorithm or default_algorithm
     for name, needed in _ALGORITHM_OF_OPTION.items():
-        if getattr(learning, name) is not None and algorithm != needed:
+        if getattr(learning, name) is not getattr(Learning, name) and algorithm != needed:
             raise InputError(
                 f"--{name.replace('_', '-')} does not apply to {algorithm}. Leave it out, or give "
                 f"--algorithm {needed}."
@@ -57,6 +59,8 @@ def settings_for(
         min_samples_leaf=learning.min_samples_leaf,
         categorical=tuple(categorical),
         min_gain=learning.min_gain,
+        divide_missing=learning.divide_missing,
+        empty_branches=learning.empty_branches,
         prune=not learning.no_prune,
         confidence=learning.confidence or defaults.confidence,
         search=learning.search or defaults.search,

@@ -85,7 +85,7 @@ def _coloured_title(drawing: Drawing, title: list[str], colour: str) -> None:
 def _class_bar(drawing: Drawing, tree: Tree, node: int, palette: Palette) -> None:
     """One segment a class, with its count where that fits."""
     counts, top = tree.nodes.counts[node], drawing.height
-    scale = (drawing.width - 2 * _PADDING) / float(tree.nodes.weight[node])
+    scale = (drawing.width - 2 * _PADDING) / (float(tree.nodes.weight[node]) or 1)
     x = float(_PADDING)
     for at in counts.nonzero()[0].tolist():
         weight = float(counts[at])

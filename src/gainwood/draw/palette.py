@@ -57,7 +57,7 @@ class Palette:
         )
         if leads_with_rate(tree):
             own = {tree.positive: SCALE[-2]}
-            self._amounts = nodes.counts[:, tree.positive] / nodes.weight
+            self._amounts = nodes.frequencies[:, tree.positive]
             self.answers = Span(0.0, float(self._amounts.max()))
         self.classes = [own.get(at, OTHER_CLASSES) for at in range(len(tree.schema.classes))]
 

@@ -21,6 +21,8 @@ MANY_SPLITS_CORRECTION = 0.5
 """By chance alone, the best of n splits gains about half of log n more than a single split."""
 ROW_SLACK = 1e-9
 """Weights this close, in rows, are equal."""
+LEAST_PART = 0.05
+"""Of a divided row, for a branch of ID3. Books set no limit, but parts multiply at each level."""
 C45_SLACK = 1e-6
 """J48 treats numbers this close as equal."""
 
@@ -68,12 +70,15 @@ class Plan:
     def of(cls, settings: Settings) -> "Plan":
         """The greedy growth that these settings ask for."""
         criterion = CRITERIA[settings.criterion_name]
+        plan = _BY_ALGORITHM[settings.algorithm]
+        has_parts = settings.algorithm == "id3" and settings.divide_missing
         return replace(
-            _BY_ALGORITHM[settings.algorithm],
+            plan,
+            missing=FRACTIONAL if settings.divides_rows else plan.missing,
             criterion=criterion.name,
             skips_identifiers=settings.skips_identifiers,
             max_depth=settings.max_depth,
-            leaf_rows=settings.leaf_rows,
+            leaf_rows=LEAST_PART if has_parts and settings.leaf_rows <= 1 else settings.leaf_rows,
             min_gain=settings.min_gain if settings.algorithm == "id3" else None,
             min_decrease=None if criterion.is_strictly_concave else 0,
         )

@@ -17,6 +17,12 @@ class ID3Classifier(Classifier):
     min_gain : float, optional
         Stop where no column gains more than this many bits; 0 stops as Weka's Id3 does. By default
         splits that gain nothing are tried too, and kept if they gain further down, as for XOR.
+    divide_missing : bool, default=False
+        Treat gaps as C4.5 does, in fitting and in predicting: a gain is that on the known rows
+        times their share, and a row with a gap is divided among the branches.
+    empty_branches : bool, default=False
+        Give a leaf also to each category that no training row brings to a node, as textbooks draw
+        it. That leaf has its parent's answer, so no prediction changes.
     %(min_samples_leaf)s
     %(positive)s
     %(shared)s
@@ -37,6 +43,8 @@ class ID3Classifier(Classifier):
         self,
         *,
         min_gain: float | None = None,
+        divide_missing: bool = False,
+        empty_branches: bool = False,
         min_samples_leaf: float = 1,
         positive: Label | None = None,
         max_depth: int | None = None,
@@ -44,6 +52,8 @@ class ID3Classifier(Classifier):
         n_jobs: int | None = None,
     ) -> None:
         self.min_gain = min_gain
+        self.divide_missing = divide_missing
+        self.empty_branches = empty_branches
         self.min_samples_leaf = min_samples_leaf
         self.positive = positive
         self.max_depth = max_depth

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gainwood.engine.plan import Plan
+from gainwood.engine.plan import C45_SLACK, Plan
 from gainwood.errors import InputError
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Block, Derivation, Paragraph, Table
@@ -82,6 +82,8 @@ def _table(
     name: str,
     notation: Notation,
 ) -> Table:
+    least = Plan.of(tree.settings).leaf_rows - C45_SLACK
+
     def side(sums: Floats) -> str:
         if not tree.is_regression:
             counts = np.where(sums[1:] > 1e-9 * sums[0], sums[1:], 0)
@@ -90,7 +92,7 @@ def _table(
         return notation.say("candidates.side", rows=notation.count(sums[0]), mean=mean)
 
     def note(at: int) -> str:
-        if min(splits.left[at, 0], splits.right[at, 0]) < tree.settings.leaf_rows - 1e-6:
+        if min(splits.left[at, 0], splits.right[at, 0]) < least:
             return notation.say("candidates.too_small")
         is_boundary = splits.is_boundary is not None and splits.is_boundary[at]
         return notation.say("candidates.boundary") if is_boundary else ""

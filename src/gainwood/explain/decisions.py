@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gainwood.engine.plan import Plan
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
@@ -43,7 +44,7 @@ def why_split(tree: Tree, working: Working, notation: Notation) -> Iterator[str]
 
 def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
     """A leaf's answer, why growth stopped there or what pruning removed, and any tie of classes."""
-    settings, node = tree.settings, working.node
+    settings, node, leaf_rows = tree.settings, working.node, Plan.of(tree.settings).leaf_rows
     answer = f"{show_value(tree.schema.target)} = {show_answer(tree, node, notation.lang)}"
     yield notation.say("stop.leaf", answer=answer)
     if not working.counts.any():
@@ -53,7 +54,7 @@ def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
     yield notation.say(
         f"stop.{key}",
         depth=settings.max_depth,
-        least=show_value(settings.min_gain if key == "min_gain" else settings.leaf_rows),
+        least=show_value(settings.min_gain if key == "min_gain" else leaf_rows),
         column=_removed_column(tree, node),
         leaves=int(tree.nodes.removed_leaves[node]),
         confidence=localised(show_value(settings.confidence), notation.lang),
@@ -90,7 +91,7 @@ def _stop_key(tree: Tree, working: Working) -> str:
         return "raised_above"
     if outcome == Outcome.MAX_DEPTH:
         return "max_depth"
-    if outcome == Outcome.TOO_FEW_ROWS and working.counts.sum() < 2 * settings.leaf_rows:
+    if outcome == Outcome.TOO_FEW_ROWS and working.counts.sum() < 2 * Plan.of(settings).leaf_rows:
         return "too_few_rows"
     if not working.splits:
         return "no_split"

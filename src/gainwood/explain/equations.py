@@ -48,7 +48,7 @@ class Equations:
         remainder = notation.amount(split.remainder)
         terms = *sum_of(products, len(split.sizes), "+"), Term("=", (remainder,))
         yield Equation(notation.name("remainder"), terms)
-        yield self._gain(working, split, remainder)
+        yield from self._gain(working, split, remainder)
         if split.correction:
             yield from self._correction(working, split)
         if self.tree.settings.algorithm == "c45" and not split.is_outweighed:
@@ -88,14 +88,17 @@ class Equations:
         terms = impurity_terms(group, self.notation, self.most_terms)
         return Equation(self.notation.name("impurity"), terms, label)
 
-    def _gain(self, working: Working, split: WorkedSplit, remainder: str) -> Equation:
+    def _gain(self, working: Working, split: WorkedSplit, remainder: str) -> Iterator[Equation]:
         notation = self.notation
-        whole, known_share = notation.amount(working.impurity), tuple[Factor, ...]()
-        if split.missing_counts is not None:
-            whole = notation.amount(split.known_impurity)
-            known_share = (notation.fraction(split.sizes.sum(), working.counts.sum()),)
-        terms = Term("=", (*known_share, whole)), Term("-", (*known_share, remainder))
-        return Equation(notation.name("gain"), (*terms, Term("=", (notation.amount(split.gain),))))
+        gain = Term("=", (notation.amount(split.gain),))
+        fall = Term("=", (notation.amount(split.known_impurity),)), Term("-", (remainder,))
+        if split.missing_counts is None:
+            yield Equation(notation.name("gain"), (*fall, gain))
+            return
+        known_gain = notation.amount(max(0.0, split.known_impurity - split.remainder))
+        yield Equation(notation.name("known_gain"), (*fall, Term("=", (known_gain,))))
+        share = notation.fraction(split.sizes.sum(), working.counts.sum())
+        yield Equation(notation.name("gain"), (Term("=", (share, known_gain)), gain))
 
     def _correction(self, working: Working, split: WorkedSplit) -> Iterator[Equation]:
         """Naming one of n splits costs log n, shared among the rows; a learner may scale that."""

@@ -16,7 +16,7 @@ from gainwood.explain.notation import Notation, parse_base
 from gainwood.explain.printers import html, latex, markdown, text
 from gainwood.explain.pruning import own_pruning_sections
 from gainwood.explain.pruning.validation import validation_sections
-from gainwood.learn.reduced_error import Validation
+from gainwood.learn.reduced_error import HeldOutRows
 from gainwood.table.encode import encode_training_for
 from gainwood.table.encoded import Training
 from gainwood.table.infer import two_values
@@ -142,14 +142,14 @@ def explain(
     return Explanation(replace(document, sections=tuple(sections)))
 
 
-def _read_validation(tree: Tree, given: tuple[Any, ...]) -> Validation:
+def _read_validation(tree: Tree, given: tuple[Any, ...]) -> HeldOutRows:
     from gainwood.quality.evaluation import read_rows
 
     if not isinstance(given, tuple | list) or len(given) not in (2, 3) or given[1] is None:
         raise InputError("validation must be (X, y), or (X, y, sample_weight).")
     X, y, weights = (*given, None)[:3]
     rows = read_rows(tree.schema, tree.tested_columns, X, y, weights)
-    return Validation(rows.table, rows.outcomes.actual, rows.outcomes.weights)
+    return HeldOutRows(rows.table, rows.outcomes.actual, rows.outcomes.weights)
 
 
 def _with_two_values(training: Training) -> Training:

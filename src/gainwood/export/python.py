@@ -111,7 +111,7 @@ class _Writer:
         tree, nodes, is_leaf = self._tree, self._tree.nodes, self._tree.nodes.is_leaf
         if len(nodes.levels) > _MOST_BLENDED_LEVELS:
             raise InputError(
-                f"Cannot write Python for a C4.5 tree of {len(nodes.levels) - 1:,} levels. Fit "
+                f"Cannot write Python for gaps divided over {len(nodes.levels) - 1:,} levels. Fit "
                 f"with max_depth below {_MOST_BLENDED_LEVELS}, or export it to ONNX."
             )
         for node in nodes.preorder():

@@ -30,7 +30,7 @@ def drop_fruitless(nodes: Nodes, regression: bool) -> Nodes:
 
 def raw_values(nodes: Nodes, regression: bool) -> Floats:
     """Each node's class frequencies, or its mean."""
-    return nodes.mean[:, None].copy() if regression else nodes.counts / nodes.weight[:, None]
+    return nodes.mean[:, None].copy() if regression else nodes.frequencies
 
 
 def finish(

@@ -20,7 +20,7 @@ from gainwood.tree.tree import Outcome, Tree, decide
 _SAME_LOSS = 1e-12
 
 
-class Validation(NamedTuple):
+class HeldOutRows(NamedTuple):
     """Rows that the tree was not grown on. `target` holds numbers, or positions among classes."""
 
     table: Encoded
@@ -46,7 +46,7 @@ class Pruned(NamedTuple):
     tree: Tree
 
 
-def prune_while_growing(tree: Tree, validation: Validation) -> Pruned:
+def prune_while_growing(tree: Tree, validation: HeldOutRows) -> Pruned:
     """Make each split, from the root down, only if it lowers the loss."""
     answers, nodes = _Answers(tree, validation), tree.nodes
     first_loss, trials, is_split = answers.loss, [], np.zeros(len(nodes), bool)
@@ -57,7 +57,7 @@ def prune_while_growing(tree: Tree, validation: Validation) -> Pruned:
     return Pruned(first_loss, trials, answers.loss, _with_leaves_at(tree, ~is_split))
 
 
-def prune_afterwards(tree: Tree, validation: Validation) -> Pruned:
+def prune_afterwards(tree: Tree, validation: HeldOutRows) -> Pruned:
     """Turn each node, from the deepest up, into a leaf if that lowers the loss."""
     answers, nodes = _Answers(tree, validation), tree.nodes
     inner = np.flatnonzero(nodes.n_children).tolist()
@@ -82,7 +82,7 @@ class _Answers:
     A split adds to the answers of its node's rows, even where a row is divided among branches.
     """
 
-    def __init__(self, tree: Tree, validation: Validation) -> None:
+    def __init__(self, tree: Tree, validation: HeldOutRows) -> None:
         self._tree, self._validation = tree, validation
         self._values = tree.value
         if not (tree.is_regression or tree.blends_gaps):  # Costs may have picked a rarer class.

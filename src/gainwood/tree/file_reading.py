@@ -180,7 +180,8 @@ def _check_schema(schema: Schema, is_regression: bool) -> None:
 
 def _check_amounts(tree: Tree) -> None:
     nodes = tree.nodes
-    _require_of_all(nodes.weight > 0, "the counts are all zero")
+    may_be_empty = (nodes.outcome == Outcome.NO_ROWS) & (nodes.parent >= 0)
+    _require_of_all((nodes.weight > 0) | may_be_empty, "the counts are all zero")
     below = np.bincount(nodes.parent[1:], nodes.weight[1:], len(nodes))
     _require_of_all(below <= nodes.weight * (1 + _SLACK), "the children hold more rows than it")
     if not tree.is_regression:

@@ -140,6 +140,14 @@ class Nodes(_ReadOnlyArrays):
         return read_only(self.counts.sum(axis=1))
 
     @cached_property
+    def frequencies(self) -> Floats:
+        """Each class's share of each node's rows. A node with no rows has its parent's."""
+        shares = self.counts / np.where(self.weight > 0, self.weight, 1)[:, None]
+        for node in np.flatnonzero(self.weight[1:] == 0) + 1:
+            shares[node] = shares[self.parent[node]]
+        return read_only(shares)
+
+    @cached_property
     def share(self) -> Floats:
         """Each node's part of its parent's weight; 1 for the root."""
         above = self.weight[np.maximum(self.parent, 0)]
@@ -217,7 +225,7 @@ class Tree(_ReadOnlyArrays):
 
     @property
     def blends_gaps(self) -> bool:
-        return self.settings.algorithm == "c45"
+        return self.settings.divides_rows
 
     @cached_property
     def positive(self) -> int | None:

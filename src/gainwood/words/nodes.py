@@ -37,7 +37,7 @@ def leads_with_rate(tree: Tree) -> bool:
 
 def positive_rate(tree: Tree, node: int) -> float:
     """The positive class's share of a node's training rows."""
-    return float(tree.nodes.counts[node, tree.positive] / tree.nodes.weight[node])
+    return float(tree.nodes.frequencies[node, tree.positive])
 
 
 def share_of_rows(tree: Tree, node: int) -> float:

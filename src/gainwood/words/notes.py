@@ -43,7 +43,7 @@ def probability_notes(tree: Tree, lang: str) -> Iterator[str]:
     if not leads_with_rate(tree):
         return
     nodes = tree.nodes
-    rates = nodes.counts[:, tree.positive] / nodes.weight
+    rates = nodes.frequencies[:, tree.positive]
     difference = float(abs(tree.value[:, tree.positive] - rates).max())
     if difference >= _VISIBLE_DIFFERENCE:
         key = "smoothed" if tree.settings.class_weight is None else "reweighted"

@@ -182,7 +182,7 @@ class Rules(Sequence[Rule]):
         if tree.is_regression:
             spread = float(nodes.spread[node])
         else:
-            confidence = float(nodes.counts[node, tree.decision[node]]) / rows
+            confidence = float(nodes.frequencies[node, tree.decision[node]])
             overall = float(nodes.counts[0, tree.decision[node]] / nodes.weight[0])
             lift = confidence / overall if overall else 0.0
         rate = None if tree.positive is None else positive_rate(tree, node)
@@ -227,6 +227,8 @@ class Rules(Sequence[Rule]):
         else:
             yield rows
             yield self._say("support", share=show_share(rule.support, lang))
+        if not rule.rows:
+            return
         if by_rate:
             lift = positive_rate(tree, node) / (positive_rate(tree, 0) or 1)
             yield self._say("times_overall", lift=localised(f"{lift:.2f}", lang))

@@ -51,6 +51,17 @@ class Learning:
     min_gain: Annotated[
         float | None, option("Stop where no split gains more than this (id3).", "BITS", min=0)
     ] = None
+    divide_missing: Annotated[
+        bool,
+        option(
+            "Divide a row with a gap among the branches, as c45 does (id3).",
+            None,
+            "--divide-missing",
+        ),
+    ] = False
+    empty_branches: Annotated[
+        bool, option("Add the branches that no row takes (id3).", None, "--empty-branches")
+    ] = False
     confidence: Annotated[
         float | None, option("Lower prunes more; by default 0.25 (c45).", "LEVEL")
     ] = None

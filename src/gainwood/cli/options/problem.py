@@ -33,3 +33,7 @@ class Problem(Answers):
         Literal["classification", "regression"] | None,
         option("By default, regression if the target is numbers with many distinct values."),
     ] = None
+    prefer: Annotated[
+        list[str] | None,
+        option("Move a column to the front, so that it wins any tie. Repeatable.", "COLUMN"),
+    ] = None

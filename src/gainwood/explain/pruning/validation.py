@@ -6,14 +6,14 @@ from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Paragraph, Section, Table
 from gainwood.explain.notation import Notation
 from gainwood.explain.picture import picture_of
-from gainwood.learn.reduced_error import Pruned, Validation, prune_afterwards, prune_while_growing
+from gainwood.learn.reduced_error import HeldOutRows, Pruned, prune_afterwards, prune_while_growing
 from gainwood.tree.tree import Tree
 from gainwood.words.nodes import show_column
 from gainwood.words.values import show_rate
 
 
 def validation_sections(
-    tree: Tree, validation: Validation, notation: Notation, detail: Detail
+    tree: Tree, validation: HeldOutRows, notation: Notation, detail: Detail
 ) -> Iterator[Section]:
     """While growing, and afterwards."""
     total = float(validation.weights.sum())
