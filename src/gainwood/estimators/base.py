@@ -305,7 +305,8 @@ def _warn_of_identifiers(tree: Tree) -> None:
         if column.identifier and column.kind != "category" and not is_identifier_name(column.name):
             message = (
                 f"The tree leaves out {column.name!r}, whose numbers seem to count or name rows. "
-                "If it is a measurement that takes each whole number once, pass it as floats."
+                "If it is a measurement that takes each whole number once, pass it as floats. If "
+                "it is a category, name it in `categorical`."
             )
             warnings.warn(message, IdentifierWarning, stacklevel=3)
     if tree.settings.algorithm != "id3":
@@ -313,8 +314,7 @@ def _warn_of_identifiers(tree: Tree) -> None:
     for column in map(tree.schema.columns.__getitem__, tree.tested_columns):
         if column.identifier:
             message = (
-                f"The tree tests {column.name!r}, which looks like an identifier: nearly every row "
-                "has its own value, so it says nothing about new rows. Leave the column out, or "
-                "use TreeClassifier."
+                f"The tree tests {column.name!r}, which looks like an identifier, so it says "
+                "nothing about new rows. Leave the column out, or use TreeClassifier."
             )
             warnings.warn(message, IdentifierWarning, stacklevel=3)
