@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from gainwood.engine.counting import recount
 from gainwood.errors import InputError
 from gainwood.quality import Quality, Segments, assess, evaluate, segments
-from gainwood.quality.routing import row_ends
 from gainwood.quality.segments import worth_of_weight
 from gainwood.quality.units import read_keys
 from gainwood.report.growth import Curve, measured_curve
@@ -65,22 +65,10 @@ def as_training(tree: Tree, table: Rows) -> Training | None:
         training = encode_training_for(tree.schema, *table)
     except InputError:
         return None  # As other rows, it gets an error of its own if it is unfit for that too.
-    nodes = tree.nodes
-    rows, ends, weights = row_ends(tree, training.table)
-    if training.weights is not None:
-        weights = weights * training.weights[rows]
-    target: Any = training.target[rows]
-    size = nodes.counts.shape[1]
-    leaves, slack = nodes.is_leaf, _SAME_COUNTS * nodes.weight[0] / len(training.target)
-    if tree.is_regression:
-        means = np.bincount(ends, weights / nodes.weight[ends] * target, len(nodes))
-        if not np.allclose(
-            means[leaves], nodes.mean[leaves], _SAME_COUNTS, _SAME_COUNTS * nodes.spread[0]
-        ):
-            return None
-        target = np.zeros_like(ends)
-    counts = np.bincount(ends * size + target, weights, nodes.counts.size).reshape(-1, size)
-    is_same = np.allclose(counts[leaves], nodes.counts[leaves], _SAME_COUNTS, slack)
+    known, found = tree.nodes, recount(tree.nodes, training, tree.blends_gaps)
+    a_row = known.weight[0] / training.table.n_rows
+    is_same = np.allclose(found.counts, known.counts, _SAME_COUNTS, _SAME_COUNTS * a_row)
+    is_same &= np.allclose(found.mean, known.mean, _SAME_COUNTS, _SAME_COUNTS * known.spread[0])
     return training if is_same else None
 
 
