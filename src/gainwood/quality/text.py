@@ -106,7 +106,10 @@ def segments_text(segments: Segments, most: int | None = None) -> str:
             lines.append(_INDENT + say(lang, "quality.segments.hidden", count=n_hidden))
         phrases = [_shortened(phrase) for phrase in segment.conditions]
         pieces = [*phrases[:1], *(say(lang, "quality.segments.and") + text for text in phrases[1:])]
-        lines += [_INDENT + line, *filled(pieces or [_rule([], lang)], 4 * _INDENT)]
+        pieces = pieces or [_rule([], lang)]
+        if segment.label is not None and segments.positive is None:
+            pieces.append(f" → {show_value(segment.label)}")
+        lines += [_INDENT + line, *filled(pieces, 4 * _INDENT)]
     if stability := wording.stability(segments, lang):
         if any(segment.share_has_shifted or segment.rate_has_shifted for segment in shown):
             stability.append(say(lang, "quality.shift.mark"))
@@ -152,8 +155,6 @@ def _cells(segments: Segments, segment: Segment) -> Iterator[tuple[str, str]]:
         return cell + ("*" if has_shifted else " ") if new else cell
 
     yield "node", str(segment.node)
-    if not is_regression and segments.positive is None:
-        yield "class", show_value(segment.label)
     yield rate_name, marked(rate(rated), segment.rate_has_shifted)
     interval = _NOTHING
     if estimate := rated.rate:

@@ -31,7 +31,7 @@ def show_score(name: ScoreName, value: float, lang: str = "en") -> str:
     """Write a value of a score to the precision that it deserves."""
     if name == "accuracy":
         return show_rate(value, lang)
-    if name in ("cost", "rmse", "mae"):
+    if name in ("rmse", "mae") or (name == "cost" and not 0.005 <= value < 100):
         return show_estimate(value, lang=lang)
     return localised(f"{value:.3f}", lang)
 
@@ -117,10 +117,8 @@ def kept_together(quality: Quality, lang: str = "en") -> list[str]:
     if division.copies:
         sentences.append(_say(lang, f"copies.{where}", count=division.copies))
     if division.group is not None:
-        column = show_value(division.group)
-        if division.group_is_detected:
-            sentences.append(_say(lang, "groups.detected", column=column))
-        sentences.append(_say(lang, f"groups.{where}", column=column, count=division.groups))
+        key = f"{'detected' if division.group_is_detected else 'groups'}.{where}"
+        sentences.append(_say(lang, key, column=show_value(division.group), count=division.groups))
     return sentences
 
 
