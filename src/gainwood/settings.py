@@ -9,6 +9,8 @@ import msgspec
 from gainwood.errors import InputError
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
+Objective = Literal["probability", "accuracy"]
+CopiesReading = Literal["auto", "evidence", "once"]
 Task = Literal["classification", "regression"]
 Label = bool | int | float | str
 
@@ -36,6 +38,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     criterion: str | None = None
     """A name in `criteria.CRITERIA`. None is the learner's default."""
     ccp_alpha: float = 0.0
+    objective: Objective = "probability"
+    copies: CopiesReading = "auto"
+    """Whether equal rows, and whole weights, are separate observations; see table/copies.py."""
     divide_missing: bool = False
     """ID3: divide a row with a missing value among the branches, as C4.5 always does."""
     empty_branches: bool = False
@@ -121,6 +126,14 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "empty_branches": ("True or False", lambda x: isinstance(x, bool)),
     "confidence": ("above 0 and at most 0.5", lambda x: _is_number(x, 1e-15, 0.5)),
     "search": ("'auto' or 'greedy'", lambda x: isinstance(x, str) and x in ("auto", "greedy")),
+    "objective": (
+        "'probability' or 'accuracy'",
+        lambda x: isinstance(x, str) and x in get_args(Objective),
+    ),
+    "copies": (
+        "'auto', 'evidence' or 'once'",
+        lambda x: isinstance(x, str) and x in get_args(CopiesReading),
+    ),
     "max_leaves": ("a whole number, 1 or more, or None", lambda x: x is None or _is_whole(x, 1)),
     "costs": ("{(actual, predicted): cost}, with costs of 0 or more", lambda x: _are_priced(x, 2)),
     "class_weight": (

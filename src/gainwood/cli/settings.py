@@ -15,6 +15,7 @@ _ALGORITHM_OF_OPTION = {
     "cost": "auto",
     "class_weight": "auto",
     "search": "auto",
+    "objective": "auto",
     "min_gain": "id3",
     "divide_missing": "id3",
     "empty_branches": "id3",
@@ -45,6 +46,8 @@ def settings_for(
         )
     if task == "regression" and (learning.cost or learning.class_weight):
         raise InputError("--cost and --class-weight need classes. Give --task classification.")
+    if task == "regression" and learning.objective:
+        raise InputError("--objective needs classes. For a number, give --criterion.")
     if task == "regression" and learning.positive is not None:
         raise InputError("--positive needs two classes. Give --task classification.")
     if learning.confidence is not None and not 0 < learning.confidence <= _HIGHEST_CONFIDENCE:
@@ -64,6 +67,8 @@ def settings_for(
         prune=not learning.no_prune,
         confidence=learning.confidence or defaults.confidence,
         search=learning.search or defaults.search,
+        objective=learning.objective or defaults.objective,
+        copies=learning.copies or defaults.copies,
         max_leaves=learning.max_leaves,
         costs=tuple(_cost(text, labels) for text in learning.cost or ()),
         class_weight=_class_weights(learning.class_weight, labels),

@@ -25,6 +25,12 @@ class Header(msgspec.Struct):
     version: int = 0
 
 
+class Rival(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    column: str
+    gain: float
+    saving: float | None
+
+
 class Node(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """One node. docs/model-file.md describes each field."""
 
@@ -43,6 +49,7 @@ class Node(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     outcome: str
     removed_leaves: _Index = 0
     removed_column: str | None = None
+    rivals: tuple[Rival, ...] = ()
 
 
 class ModelFile(msgspec.Struct, forbid_unknown_fields=True):

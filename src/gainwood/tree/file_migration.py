@@ -15,5 +15,7 @@ def _from_format_1(saved: ModelFile) -> ModelFile:
 
     Set here each one whose default does not describe a model of format 1.
     """
-    settings, schema = saved.settings, saved.schema
-    return replace(saved, version=VERSION, settings=settings, schema=schema)
+    settings = saved.settings
+    if (settings.algorithm, settings.task) == ("auto", "classification"):
+        settings = replace(settings, objective="accuracy")
+    return replace(saved, version=VERSION, settings=settings)

@@ -13,7 +13,7 @@ from gainwood.settings import check_settings
 from gainwood.table.schema import Category, Column, Schema
 from gainwood.table.values import MICROSECONDS_A_DAY, as_float, category_order
 from gainwood.tree.file_format import ModelFile, Node
-from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
+from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Rival, Test, Tree
 
 _OUTCOMES = {outcome.name.lower(): outcome.value for outcome in Outcome}
 _TESTS = {test.name.lower(): test.value for test in Test}
@@ -52,6 +52,7 @@ def tree_of(saved: ModelFile) -> Tree:
         outcome=outcome,
         removed_leaves=np.array([record.removed_leaves for record in records], dtype=np.int64),
         removed_column=removed,
+        rivals=np.fromiter(map(reader.rivals, records), object, len(records)),
     )
     value = np.array([record.probabilities or (record.prediction,) for record in records], float)
     tree = Tree(schema, settings, nodes, value, decision)
@@ -105,6 +106,11 @@ class _NodeReader:
             self.columns[node.removed_column],
             self._read_answer(node),
         )
+
+    def rivals(self, node: Node) -> tuple[Rival, ...] | None:
+        is_known = all(rival.column in self.columns for rival in node.rivals)
+        _require(is_known, f"in node {node.id}, a rival column is not in the schema")
+        return tuple(Rival(self.columns[x.column], x.gain, x.saving) for x in node.rivals) or None
 
     def _read_test(self, node: Node, column: Column) -> int:
         """List the node's categories, or give its cut."""

@@ -14,7 +14,15 @@ from gainwood.runtime.memory import key_floats
 from gainwood.settings import Settings
 from gainwood.table.schema import Category
 from gainwood.tree.conditions import branch_conditions
-from gainwood.tree.file_format import FORMAT, OLDEST_VERSION, VERSION, Header, ModelFile, Node
+from gainwood.tree.file_format import (
+    FORMAT,
+    OLDEST_VERSION,
+    VERSION,
+    Header,
+    ModelFile,
+    Node,
+    Rival,
+)
 from gainwood.tree.file_migration import migrate
 from gainwood.tree.file_reading import tree_of
 from gainwood.tree.tree import NO_BRANCH, Outcome, Test, Tree
@@ -119,6 +127,7 @@ def _records(tree: Tree) -> Iterator[Node]:
             column = schema.columns[nodes.column[at]]
             record.test, record.column = tests[nodes.test[at]], column.name
             record.children = tuple(nodes.children(at))
+            record.rivals = tuple(Rival(names[x], *rest) for x, *rest in nodes.rivals[at] or ())
             if record.test == "threshold":
                 record.threshold = (float_cuts if column.kind == "number" else nodes.cut)[at].item()
             elif record.test == "categories":

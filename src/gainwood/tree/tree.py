@@ -1,10 +1,10 @@
 """The one type of tree that every learner makes and every output reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,17 @@ class Outcome(IntEnum):
     """A leaf for a category that no training row brought to its parent, whose answer it gives."""
 
 
+class Rival(NamedTuple):
+    """How a column's best split of a node fared in the default search."""
+
+    column: int
+    gain: float
+    """The criterion's gain on the ensemble's answers, less any correction."""
+    saving: float | None
+    """The share of the tree's loss as one leaf that the split saves, with the best subtrees that
+    were found for it and after paying for their leaves. None if it was not tried so."""
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A contiguous view that cannot be written to. Kernels check no index that they read."""
     view = np.ascontiguousarray(array).view()
@@ -64,7 +75,7 @@ class _ReadOnlyArrays:
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the fields are pickled: cached properties are cheaper to make again."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():
@@ -103,6 +114,13 @@ class Nodes(_ReadOnlyArrays):
     """How many leaves the subtree had that pruning removed here; 0 if none."""
     removed_column: Ints
     """The column that the removed subtree tested first; -1 if none."""
+    rivals: NDArray[np.object_] = field(default_factory=lambda: np.empty(0, object))
+    """A tuple of `Rival` for each test that the default search compared with others; else None."""
+
+    def __post_init__(self) -> None:
+        if len(self.rivals) == 0:
+            vars(self)["rivals"] = np.empty(len(self), object)
+        super().__post_init__()
 
     def __len__(self) -> int:
         return len(self.n_children)

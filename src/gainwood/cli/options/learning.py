@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from gainwood.cli.options.groups import option
+from gainwood.settings import CopiesReading, Objective
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Learning:
     search: Annotated[
         Literal["auto", "greedy"] | None,
         option("Look for a better tree, or take the best gain at each node (auto)."),
+    ] = None
+    objective: Annotated[
+        Objective | None, option("Aim at good probabilities, or at the label alone (auto).")
+    ] = None
+    copies: Annotated[
+        CopiesReading | None,
+        option("Whether equal rows, and whole weights, are each evidence or count once."),
     ] = None
     min_gain: Annotated[
         float | None, option("Stop where no split gains more than this (id3).", "BITS", min=0)
