@@ -48,6 +48,12 @@ def assert_same(actual, expected):
         (["$1,200.50", "-$3", "($4)"], [1200.5, -3.0, -4.0]),
         (["12,5 €", "3 €"], [12.5, 3.0]),
         (["36 months", "60 months"], [36, 60]),
+        (["125K", "1.2M", "950"], [125_000, 1_200_000, 950]),
+        (["$1.5B", "$300M"], [1_500_000_000, 300_000_000]),
+        (["20kg", "3 kg"], [20, 3]),
+        (["98/01/15", "99/02/20"], [date(1998, 1, 15), date(1999, 2, 20)]),
+        (["15-01-89", "20-02-77"], [date(1989, 1, 15), date(1977, 2, 20)]),
+        (["1 Jan 35", "1 Jan 65", "1 Jan 95"], [date(year, 1, 1) for year in (1935, 1965, 1995)]),
         (["36 m²", "60 m²"], [36, 60]),
         (["\u22125", "7-", "(8)", "１２"], [-5, -7, -8, 12]),
         (["1", "NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!"], [1] + [None] * 8),
@@ -83,6 +89,8 @@ def test_cells_become_values(cells, expected):
         ["nan", "inf"],
         ["1", "two", "3", "four"],
         ["2", "3", "4", "5more"] * 5,
+        ["12B", "14B", "3A"],
+        ["038.9", "008.45"],
         ["A11", "A12", "A13"],
         ["10-19", "20-29", "0-4"],
         ["10²", "10³", "10⁴"],
@@ -134,6 +142,18 @@ def test_a_frequent_word_among_measurements_is_refused():
 def test_an_impossible_date_is_refused():
     with pytest.raises(InputError, match="'2031-02-30' is not a date"):
         values(["2031-02-27", "2031-02-28", "2031-02-30"])
+
+
+def test_short_dates_that_may_start_with_the_year_are_asked_about():
+    cells = [f"20/01/{day:02}" for day in range(1, 29)]
+    with pytest.raises(InputError, match="--dates year-first"):
+        values(cells)
+    assert values(cells, dates="year-first")[-1] == date(2020, 1, 28)
+    assert values([f"{day:02}/01/20" for day in range(1, 29)])[-1] == date(2020, 1, 28)
+
+
+def test_an_order_that_no_cell_showed_is_not_remembered():
+    assert table(["1/1/2031", "2/2/2031"]).cell_formats["v"].date_order is None
 
 
 def test_day_or_month_first_is_asked_when_no_cell_tells():
@@ -189,7 +209,8 @@ def test_no_shortcut_changes_what_a_column_means(separator, missing, monkeypatch
         except InputError as error:
             return str(error)
 
-    expected = list(map(outcome, samples))
+    with monkeypatch.context() as patched:
+        patched.setattr(delimited, "_decimal_columns", lambda *arguments: set())
+        expected = list(map(outcome, samples))
     monkeypatch.setattr(numbers, "HEAD_CELLS", 1)
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 8)
     assert list(map(outcome, samples)) == expected

@@ -73,6 +73,19 @@ def test_json_strings_are_not_numbers():
     assert read(text, numeric="v")["v"].to_list() == [1.1, 1.1]
 
 
+def test_many_fractions_in_json_strings_are_measurements_unless_two_would_merge():
+    def column(cells):
+        return read("".join(f'{{"v": "{cell}"}}\n' for cell in cells))["v"]
+
+    assert column([f"1.{n}" for n in range(11, 30)]).dtype == pl.Float64
+    assert column([f"1.{n}" for n in range(1, 30)]).n_unique() == 29
+    assert column(range(10_000, 10_030)).dtype == pl.String
+
+
+def test_json_pasted_with_its_fence():
+    assert read('```json\n[{"a": 1}]\n```\n', format="jsonl").rows() == [(1,)]
+
+
 @pytest.mark.parametrize("indent", [0, 2])
 @pytest.mark.parametrize("orient", [None, "records", "split", "index", "table"])
 def test_what_pandas_to_json_writes(orient, indent):

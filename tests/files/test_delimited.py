@@ -65,6 +65,7 @@ SAVED = {
     "totals": CLEAN + "Total,,1247.25,\n",
     "header again": CLEAN.replace("no\n", f"no\n{HEADER}\n"),
     "decomposed accents": CLEAN.replace("ü", "u\u0308"),
+    "row of dashes": CLEAN.replace("label\n", "label\n,,-,\n"),
     "fence": f"```csv\n{CLEAN}```\n",
 }
 

@@ -117,6 +117,14 @@ def test_a_workbook_tells_durations_times_and_early_dates_apart(tmp_path, date_1
     assert read_table(path).rows() == rows
 
 
+def test_a_duration_of_many_years_is_not_a_date(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["running"])
+        sheet.write_column("A2", [5000.5, 9000], book.add_format({"num_format": "[h]:mm"}))
+    assert read_table(path).rows() == [(timedelta(days=5000.5),), (timedelta(days=9000),)]
+
+
 def test_a_word_among_a_workbooks_durations_and_a_negative_one(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()

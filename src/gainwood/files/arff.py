@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import polars as pl
+
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, Declaration, frame_of_rows
+from gainwood.files.cells import Cells, Declaration, empty_as_null
 from gainwood.files.decoding import as_utf8, text_of
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, quote
@@ -55,7 +57,8 @@ def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> C
             places.append(number)
             yield _row(line, attributes, f"{source.name}, line {number}")
 
-    frame = frame_of_rows(rows(), len(attributes))
+    schema = {str(at): pl.String for at in range(len(attributes))}
+    frame = empty_as_null(pl.DataFrame(rows(), schema, orient="row"))
     table = Cells(frame, source.name, lambda row: f"line {places[row]}", notes)
     names = [attribute.name or "_" for attribute in attributes]
     layout.name_columns(table, names, options, [attribute.declaration for attribute in attributes])

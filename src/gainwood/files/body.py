@@ -26,7 +26,7 @@ def is_blank(column: pl.Series) -> pl.Series:
 
 
 def drop_non_data(table: Cells, *, keep_empty_rows: bool) -> None:
-    """Drop empty rows, repeats of the header and a closing row of totals.
+    """Drop empty rows, repeats of the header, an opening row of dashes and a closing row of totals.
 
     With `keep_empty_rows`, an empty row above the last filled one is an example of which
     nothing is known, and stays. It always does in a table of one column.
@@ -49,10 +49,18 @@ def drop_non_data(table: Cells, *, keep_empty_rows: bool) -> None:
                 f"({table.locate(repeats[0])})."
             )
             drop_rows(table, repeats)
+    if table.frame.height > 1 and table.frame.width > 1 and _are_dashes(table.frame.row(0)):
+        table.notes.append(f"Left out the row of dashes below the header ({table.locate(0)}).")
+        drop_rows(table, pl.Series([0]))
     if _ends_with_totals(table.frame):
         last = table.frame.height - 1
         table.notes.append(f"Left out the row of totals ({table.locate(last)}).")
         table.frame = table.frame.head(last)
+
+
+def _are_dashes(row: tuple[object, ...]) -> bool:
+    """Tell a rule, or a row of units that has none to give."""
+    return any(row) and all(str(cell).strip(" -–—") == "" for cell in row if cell is not None)
 
 
 def _is_own_name(column: pl.Series) -> pl.Series:

@@ -1,7 +1,6 @@
 """A table's cells as the file holds them: where reading bytes ends and typing begins."""
 
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +12,6 @@ import polars as pl
 from gainwood.files import numbers
 from gainwood.table.values import as_category
 
-_BATCH_CELLS = 1 << 20
 _UUID_BYTES = 16
 
 
@@ -50,16 +48,6 @@ def _spelling_of_bytes(cells: pl.Series) -> Callable[[bytes], str]:
 def empty_as_null(frame: pl.DataFrame) -> pl.DataFrame:
     """Make a gap of each empty text cell, quoted or not."""
     return frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String)))
-
-
-def frame_of_rows(rows: Iterator[Sequence[str | None]], width: int) -> pl.DataFrame:
-    """Gather rows of equal length into text columns, a batch at a time; '' becomes null."""
-    schema = {str(i): pl.String for i in range(width)}
-    batches = [pl.DataFrame(schema=schema)]
-    while batch := list(itertools.islice(rows, _BATCH_CELLS // width + 1)):
-        columns = zip(*batch, strict=True)
-        batches.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema))
-    return empty_as_null(pl.concat(batches))
 
 
 @dataclass(frozen=True)

@@ -163,10 +163,10 @@ def _layout_for_the_rest(whole: Chunk, head: bytes) -> tuple[bytes, ReadOptions]
     source, options = InputFile(whole.name, head), whole.options
     if not (options.encoding or head.isascii()):
         options = replace(options, encoding=guessed_encoding(source))
-    found = delimited.DelimitedFile(source, options)
-    line, last_line = found.header.line, found.header.last_line
-    options = replace(options, separator=found.written_separator, header_line=min(line, 1))
-    return b"".join(head.splitlines(keepends=True)[max(line - 1, 0) : last_line]), options
+    _, separator, header = delimited.opened(source, options, [])
+    options = replace(options, separator=separator, header_line=min(header.line, 1))
+    lines = head.splitlines(keepends=True)[max(header.line - 1, 0) : header.last_line]
+    return b"".join(lines), options
 
 
 def _row(file: IO[bytes], n_quotes: int = 0) -> bytes:

@@ -129,7 +129,7 @@ def _ordered(text: TextColumn, filled: pl.Series, notes: list[str]) -> TypedColu
 
 def _stays_text(text: TextColumn, typed: TypedColumn, notes: list[str]) -> bool:
     """Tell numbers that are codes, or that the file calls text."""
-    if text.declared.kind == "text":
+    if text.declared.kind == "text" and not _are_measurements(text, typed.values):
         reason = "its numbers are written as strings"
     elif code := numbers.first_code(text.cells, typed.values):
         reason = f"{quote(code)} looks like a code"
@@ -139,6 +139,13 @@ def _stays_text(text: TextColumn, typed: TypedColumn, notes: list[str]) -> bool:
         name = quote(text.name)
         notes.append(f"Column {name} is categories, since {reason}; --numeric {name} changes that.")
     return True
+
+
+def _are_measurements(text: TextColumn, values: pl.Series) -> bool:
+    """Tell many fractions, none written in two ways, which would be useless as categories."""
+    n_values = values.drop_nulls().n_unique()
+    is_lossless = n_values == text.cells.filter(values.is_not_null()).n_unique()
+    return values.dtype.is_float() and n_values > _MOST_NUMBERED_CATEGORIES and is_lossless
 
 
 def _fits(text: TextColumn, typed: TypedColumn, noun: str, notes: list[str]) -> bool:

@@ -11,12 +11,12 @@ from collections import Counter
 import numpy as np
 
 from gainwood.errors import InputError
+from gainwood.files.csv_parser import QUOTED, StandardCsv
 from gainwood.files.decoding import text_of
 from gainwood.files.options import DELIMITED, ReadOptions, format_by_extension
 from gainwood.files.phrases import quote
 from gainwood.files.source import InputFile
 
-QUOTED = '"[^"]*"'
 _SEPARATORS = "\t;|,，；"  # A comma comes late: it also stands inside the cells of the others.
 # In aligned text, a separator is a run of blanks: of at least two, or of any length.
 _BLANKS = {"  ": r"[ \t]{2,}|\t", " ": r"[ \t]+"}
@@ -61,8 +61,8 @@ def find_separator(file: InputFile, options: ReadOptions) -> str:
         return max(Counter(line.count(mark) for line in lines if mark in line).values(), default=0)
 
     best = max(_SEPARATORS, key=agreement)
-    if not lines or (best != "," and 2 * sum(best in line for line in lines) >= len(lines)):
-        return best if lines else ","
+    if best != "," and 2 * sum(best in line for line in lines) >= len(lines):
+        return best
     if "," in lines[0] or any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines):
         return ","
     # Any commas stand inside numbers: the table is aligned text, or has one column.
@@ -75,12 +75,12 @@ def find_separator(file: InputFile, options: ReadOptions) -> str:
     return ";" if has_decimal_commas and all(line.count(",") < 2 for line in lines) else ","
 
 
-def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> tuple[InputFile, str]:
-    """Give the file as RFC 4180, each line in its place, and its separator, which is one byte."""
+def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> StandardCsv:
+    """Give the file as RFC 4180, each line in its place, with a separator of one byte."""
     is_drawn = any(re.match(_DRAWING, line) for line in _first_lines(file)[:5])
     is_one_byte = separator.isascii() and separator not in _BLANKS
     if is_one_byte and not (is_drawn or options.skip_lines) and _is_standard(file, separator):
-        return file, separator
+        return StandardCsv(file, separator)
     text = text_of(file).rstrip("\x1a")  # the end-of-file mark of old exports
     if skipped := set(options.skip_lines):
         lines = enumerate(io.StringIO(text, newline=""), 1)
@@ -94,7 +94,8 @@ def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> tuple
         text = _replace_unquoted(text, r"(?m:^[ \t]+|(?<![ \t])[ \t]++(?=\r?$))", "")
     if not is_one_byte:
         text = _replace_unquoted(text, _BLANKS.get(separator, separator), _UNIT_SEPARATOR)
-    return InputFile(file.name, text.encode()), separator if is_one_byte else _UNIT_SEPARATOR
+        separator = _UNIT_SEPARATOR
+    return StandardCsv(InputFile(file.name, text.encode()), separator)
 
 
 def _is_standard(file: InputFile, separator: str) -> bool:

@@ -30,6 +30,8 @@ def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool
             f"{source.name} is a saved model, but a table is wanted here. To see the model, run "
             "'gainwood export' on it; to use it, 'gainwood predict MODEL DATA'."
         )
+    if re.search("```|//", text[:9]):  # A Markdown fence, or comments.
+        text = re.sub(r"(?m)^(```|//).*", "", text)
     places: list[int] = []
     columns: dict[str, list[Any]] = {}
     rows = _document_rows(text, source.name)
@@ -89,8 +91,10 @@ def _document_rows(text: str, source: str) -> list[Any] | None:
     if not re.fullmatch(r"(?s)\s*(\[.*|{\s*\n.*|{[^\r\n]*+\s*)", text):
         return None
     match document := _parsed(text, source):
-        case {"columns": [*names], "data": [*rows]} if all(type(row) is list for row in rows):
-            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+        case {"columns": [*names], "data": [*rows]} if all(
+            type(row) is list and len(row) == len(names) for row in rows
+        ):
+            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
         case [*rows] | {"data": [dict(), *_] as rows}:
             return rows
     kinds = set(map(type, document.values()))
@@ -102,6 +106,8 @@ def _document_rows(text: str, source: str) -> list[Any] | None:
         return list(document.values())
     if kinds not in ({dict}, {list}):
         return [document]
+    if kinds == {list} and len(set(map(len, document.values()))) > 1:
+        raise InputError(f"{source}: its lists differ in length. Write one object for each row.")
     by_label: dict[Any, dict[str, Any]] = {}
     for name, column in document.items():
         for label, cell in column.items() if kinds == {dict} else enumerate(column):

@@ -39,7 +39,6 @@ def find_header(records: Sequence[Record], source: str, options: ReadOptions) ->
     """Pick the header among a file's first non-empty rows, passing over titles."""
     if not records:
         raise empty_file(source)
-    check_width(max(len(fields) for _, fields in records), source)
     if options.header_line == 0:
         return Header(0, 0, [f"column_{i + 1}" for i in range(len(records[0][1]))])
     if options.header_line is not None:

@@ -129,6 +129,8 @@ class TextColumn:
         if unit:
             read = "percentages as fractions" if unit == "%" else f"numbers in {quote(unit)}"
             typed.notes.append(self._note(f"read {read}"))
+        if cells.head(numbers.HEAD_CELLS).str.contains(r"\d([kKMB]|bn)\b").any():
+            typed.notes.append(self._note("read K as thousands, M as millions and B as billions"))
         # A workbook shows a number as 39% or $5 and stores it bare, so that tells nothing.
         if self.table.separator or unit or mark == "comma":
             typed.cell_format = CellFormat(mark, unit)
@@ -190,6 +192,7 @@ class TextColumn:
             read = dates.read_moments(cells, order or "day-first", first_year)
         else:
             (order, read), *rivals = dates.best_readings(cells, first_year).items()
+            needs_order = not rivals  # Or else the cells did not show one.
             for rival, other in rivals:
                 for cell in self.distinct.filter(read.values.ne_missing(other.values)).head(1):
                     typed.ambiguity = (
