@@ -97,6 +97,8 @@ def _from_arrow(array: Any, name: str, exact: bool) -> Raw:
 def _from_arrow_dictionary(array: Any, name: str) -> Raw:
     import pyarrow as pa
 
+    if not len(array):  # pyarrow 18 cannot combine no chunks.
+        return from_codes(np.empty(0, np.int32), [], name)
     if isinstance(array, pa.ChunkedArray) and array.num_chunks == 1:
         array = array.chunk(0)
     elif isinstance(array, pa.ChunkedArray):
