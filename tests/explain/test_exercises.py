@@ -135,6 +135,8 @@ def test_missing_damaged_and_stray_sheets_each_get_a_row(homework, tmp_path, cap
     assert "could not be read" in second["note"]
     assert stray["student"] == "'=sheet"
     assert run(["check", str(homework), str(tmp_path), "-o", str(tmp_path / "student-01.csv")]) == 2
+    table = homework / "tables" / "student-01.csv"
+    assert run(["check", str(homework), str(tmp_path), "-o", str(table)]) == 2
 
 
 def test_a_class_on_one_table_is_marked_out_of_one_total(tmp_path, capsys):

@@ -277,3 +277,14 @@ def test_gini_is_marked(check):
     lines = "0,Gini,,,0.459\n0,gini index,humidity,,0.367\n0,gain,humidity,,0.09"
     assert check(lines, "-a", "cart")[0] == 0
     assert "Subtract that from 1." in check("0,gini,,,0.54", "-a", "cart")[1]
+
+
+def test_only_blank_lines_are_blank_in_a_students_own_tree(check):
+    assert check("0,best,,,right\n2,entropy,,,1", table=TIED)[1].endswith("Right: 2 of 2.\n")
+    lines = "right = v,entropy,,,1\nright = v,gain,left,,\nleft = b,gain,right,,"
+    assert "Right: 1 of 2. Left blank: 1." in check(lines, table=TIED)[1]
+
+
+def test_a_threshold_may_be_written_with_or_without_its_commas(check):
+    lines = 'x > 25000,H,,,0\n"x ≤ 25,000",H,,,0'
+    assert check(lines, table="x,y\n10000,n\n20000,n\n30000,y\n")[0] == 0

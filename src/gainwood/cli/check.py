@@ -116,6 +116,8 @@ def _check_paths(data: Path, answers: Path, output: Path | None, blank: bool) ->
     if blank:
         check_output(answers, data)
     check_output(output, data, answers)
+    if output is not None and output.exists() and output.resolve().parent.parent == data.resolve():
+        raise InputError(f"{output} is part of the exercise. Give -o another name.")
 
 
 def _answer_key(

@@ -19,6 +19,8 @@ from gainwood.words.values import show_value
 FIELDS = ("node", "quantity", "column", "branch", "answer")
 
 _SEPARATORS = ",;\t"
+# Which of them parts decimals, and which thousands, depends on the writer.
+_NUMBER_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 # A line's number, its cells, and what stood between them.
 _Line = tuple[int, list[str], str]
 
@@ -57,7 +59,7 @@ def read_answers(path: Path, encoding: str | None = None) -> list[Answer]:
 def loosely(text: str) -> str:
     """Text without the differences that typing it, or saving it from a spreadsheet, brings."""
     text = unicodedata.normalize("NFKC", text.removeprefix("'"))
-    return "".join(text.replace("<=", "≤").replace(",", ".").casefold().split())
+    return _NUMBER_MARK.sub("", "".join(text.replace("<=", "≤").casefold().split()))
 
 
 def _fields_of(header: Sequence[str]) -> list[str]:

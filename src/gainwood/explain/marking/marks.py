@@ -76,8 +76,13 @@ def mark_sheet(
         mark = _mark(answer, question, digits, key.notation.lang, given)
         if question.identity not in marks or marks[question.identity].is_right > mark.is_right:
             marks[question.identity] = mark
-    scored = _in_own_tree(key, own, questions_on(key, answers) if asked is None else asked)
-    if asked is not None:
+    if asked is None:
+        blank = [answer for answer in answers if not answer.answer]
+        printed = [answer for answer in blank if own.node_of(answer.node) is None]
+        scored = {each.identity for each in questions_on(own, blank)}
+        scored |= _in_own_tree(key, own, questions_on(key, printed))
+    else:
+        scored = _in_own_tree(key, own, asked)
         for identity, mark in marks.items():
             marks[identity] = replace(mark, is_scored=identity in scored)
     in_order = sorted(marks.values(), key=lambda mark: mark.answer.line)

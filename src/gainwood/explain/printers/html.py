@@ -65,7 +65,7 @@ def blocks_to_html(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
-        opening = '<p class="verdict">' if block.is_decision else "<p>"
+        opening = '<p class="decision">' if block.is_decision else "<p>"
         return f"{opening}{escape(block.text)}</p>"
     if isinstance(block, Derivation):
         title = f"<h3>{escape(block.title)}</h3>" if block.title else ""
