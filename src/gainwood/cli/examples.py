@@ -11,7 +11,7 @@ import polars as pl
 from gainwood import limits
 from gainwood.cli.options import Answers, Problem, Validation
 from gainwood.errors import InputError
-from gainwood.files.cells import Cells, as_text, unnamed
+from gainwood.files.cells import FileCells, as_text, unnamed
 from gainwood.files.matching import find_columns
 from gainwood.files.numbers import nan_as_null
 from gainwood.files.phrases import counted, quote
@@ -93,12 +93,12 @@ class Examples:
         return rank_training(self.encoded, base, n_threads)
 
 
-def _find_column(name: str, cells: Cells, option: str) -> str:
+def _find_column(name: str, cells: FileCells, option: str) -> str:
     """Give the file's name for the column that an option names."""
     return find_columns([name], cells, [], purpose=f"{option} names")[name]
 
 
-def check_has_rows(cells: Cells) -> None:
+def check_has_rows(cells: FileCells) -> None:
     """Refuse a table that is only a header."""
     if cells.frame.is_empty():
         raise no_rows(cells.source)
@@ -171,7 +171,7 @@ def labelled_rows(
     X: pl.DataFrame,
     y: pl.Series,
     weights: pl.Series | None,
-    cells: Cells,
+    cells: FileCells,
     answers: Answers,
     notes: list[str],
 ) -> tuple[pl.DataFrame, pl.Series, Floats | None]:
@@ -197,7 +197,7 @@ def labelled_rows(
     return X.filter(is_known), labels.filter(is_known).alias(y.name), values
 
 
-def _weight_values(weights: pl.Series, cells: Cells) -> Floats:
+def _weight_values(weights: pl.Series, cells: FileCells) -> Floats:
     values: Floats = unnamed(weights).cast(pl.Float64, strict=False).to_numpy()
     unusable = np.flatnonzero(~(np.isfinite(values) & (values >= 0)))
     if len(unusable):

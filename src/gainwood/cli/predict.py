@@ -16,7 +16,7 @@ from gainwood.files.options import DELIMITED, ReadOptions
 if TYPE_CHECKING:
     import polars as pl
 
-    from gainwood.files.cells import Cells
+    from gainwood.files.cells import FileCells
     from gainwood.tree.tree import Tree
 
 
@@ -89,7 +89,7 @@ def predict(
 def _in_parts(
     files: list[Path],
     options: ReadOptions,
-    answered: Callable[["Cells"], tuple["pl.DataFrame", list[str]]],
+    answered: Callable[["FileCells"], tuple["pl.DataFrame", list[str]]],
 ) -> Iterator[tuple[str, "pl.DataFrame"]]:
     """Each chunk's name and its rows with their answers. No note is printed twice."""
     from gainwood.files.chunks import chunks_of
@@ -105,7 +105,7 @@ def _in_parts(
 def _with_answers(
     tree: "Tree",
     options: ReadOptions,
-    cells: "Cells",
+    cells: "FileCells",
     *,
     proba: bool,
     why: bool,

@@ -9,7 +9,7 @@ import polars as pl
 from gainwood.cli.examples import check_has_rows, labelled_rows
 from gainwood.cli.options import Answers
 from gainwood.errors import InputError
-from gainwood.files.cells import Cells
+from gainwood.files.cells import FileCells
 from gainwood.files.matching import find_columns
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import match_cells, type_cells
@@ -29,7 +29,7 @@ class ScoredRows:
 
 
 def scored_rows(
-    cells: Cells,
+    cells: FileCells,
     options: ReadOptions,
     answers: Answers,
     schema: Schema,

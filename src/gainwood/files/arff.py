@@ -8,7 +8,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, Declaration, empty_as_null
+from gainwood.files.cells import Declaration, FileCells, empty_as_null
 from gainwood.files.decoding import as_utf8, text_of
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, quote
@@ -35,7 +35,7 @@ class _Attribute:
     default: str | None
 
 
-def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read the rows as text, with the types that the header declares."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
@@ -59,7 +59,7 @@ def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> C
 
     schema = {str(at): pl.String for at in range(len(attributes))}
     frame = empty_as_null(pl.DataFrame(rows(), schema, orient="row"))
-    table = Cells(frame, source.name, lambda row: f"line {places[row]}", notes)
+    table = FileCells(frame, source.name, lambda row: f"line {places[row]}", notes)
     names = [attribute.name or "_" for attribute in attributes]
     layout.name_columns(table, names, options, [attribute.declaration for attribute in attributes])
     return table

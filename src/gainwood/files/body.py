@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from gainwood.files.cells import Cells, unnamed
+from gainwood.files.cells import FileCells, unnamed
 from gainwood.files.numbers import read_numbers, usual_unit
 from gainwood.files.phrases import counted
 
@@ -25,7 +25,7 @@ def is_blank(column: pl.Series) -> pl.Series:
     return (column.str.strip_chars() == "").fill_null(True)
 
 
-def drop_non_data(table: Cells, *, keep_empty_rows: bool) -> None:
+def drop_non_data(table: FileCells, *, keep_empty_rows: bool) -> None:
     """Drop empty rows, repeats of the header, an opening row of dashes and a closing row of totals.
 
     With `keep_empty_rows`, an empty row above the last filled one is an example of which
@@ -78,7 +78,7 @@ def _rows_where(frame: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> 
     return rows
 
 
-def drop_rows(table: Cells, rows: pl.Series) -> None:
+def drop_rows(table: FileCells, rows: pl.Series) -> None:
     """Leave out some rows; the others keep their places in the file."""
     if rows.is_empty():
         return

@@ -62,7 +62,7 @@ class Declaration:
 
 
 @dataclass
-class Cells:
+class FileCells:
     """Named columns that have not been typed yet."""
 
     frame: pl.DataFrame
@@ -91,7 +91,7 @@ class Cells:
         """Name the columns that the file gives a role."""
         return [name for name, declared in self.declarations.items() if declared.role == role]
 
-    def labelled(self, name: str) -> "Cells":
+    def labelled(self, name: str) -> "FileCells":
         """Give one column, with its value labels in place of its codes."""
         codes = as_text(self.column(name)).str.strip_suffix(".0")
         labels = codes.replace(self.declaration(name).value_labels or {})

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from gainwood.files import delimited, parquet
-from gainwood.files.cells import Cells
+from gainwood.files.cells import FileCells
 from gainwood.files.decoding import guessed_encoding
 from gainwood.files.options import DELIMITED, FileFormat, ReadOptions, format_by_extension
 from gainwood.files.reading import read_cells
@@ -38,7 +38,7 @@ class Chunk:
     partitions: pl.Schema | None = None
     """The columns that folders such as region=north/ stand for."""
 
-    def read(self, *, as_written: bool) -> Cells:
+    def read(self, *, as_written: bool) -> FileCells:
         """Read the chunk's cells without typing them."""
         if _format(self.path, self.options) == "parquet":
             with parquet.scanned([self.path], self.name, hive=self.partitions or False) as whole:

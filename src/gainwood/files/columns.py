@@ -7,7 +7,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import dates, numbers
-from gainwood.files.cells import Cells, as_text
+from gainwood.files.cells import FileCells, as_text
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, listing, missing_note, quote
 from gainwood.files.text import fold, read_booleans
@@ -28,7 +28,7 @@ _BARE_NUMBER = r"^ *[-+]?[.,]?[0-9]+[.,]?[0-9]*([eE][-+]?[0-9]+)? *$"
 
 
 def infer_column(
-    table: Cells, name: str, options: ReadOptions, known: CellFormat | None = None
+    table: FileCells, name: str, options: ReadOptions, known: CellFormat | None = None
 ) -> TypedColumn:
     """Give a column the type that is declared, or else the one that all of its cells agree on."""
     typed = _inferred(table, name, options, known)
@@ -40,7 +40,7 @@ def infer_column(
 
 
 def _inferred(
-    table: Cells, name: str, options: ReadOptions, known: CellFormat | None
+    table: FileCells, name: str, options: ReadOptions, known: CellFormat | None
 ) -> TypedColumn:
     is_categorical, is_numeric = name in options.categorical, name in options.numeric
     if is_categorical and table.declaration(name).value_labels:
@@ -73,7 +73,7 @@ def _inferred(
     return text.finish(TypedColumn(text.by_row(text.tidied), notes + _note_near_duplicates(text)))
 
 
-def keep_type(table: Cells, name: str, options: ReadOptions) -> TypedColumn:
+def keep_type(table: FileCells, name: str, options: ReadOptions) -> TypedColumn:
     """Pass on a column that has its type already, less the values declared missing."""
     column = table.column(name)
     if column.dtype == pl.Binary:

@@ -8,7 +8,7 @@ import polars as pl
 from gainwood.errors import InputError
 from gainwood.files import layout, numbers
 from gainwood.files.body import drop_non_data, drop_rows
-from gainwood.files.cells import Cells, empty_as_null
+from gainwood.files.cells import FileCells, empty_as_null
 from gainwood.files.csv_parser import StandardCsv, occurrences
 from gainwood.files.decoding import as_utf8
 from gainwood.files.dialect import find_separator, standard_csv
@@ -20,7 +20,7 @@ from gainwood.files.source import InputFile
 from gainwood.files.text import fold, folded_names
 
 
-def read_delimited(file: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_delimited(file: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read a delimited file. Unless `as_written`, clean decimals may come back as numbers."""
     notes: list[str] = []
     csv, separator, header = opened(file, options, notes)
@@ -31,7 +31,7 @@ def read_delimited(file: InputFile, options: ReadOptions, *, as_written: bool) -
         line_breaks_in_cells = occurrences(frame.head(row), "\n")
         return f"line {header.last_line + 1 + row + line_breaks_in_cells}"
 
-    table = Cells(empty_as_null(frame), file.name, locate, notes, separator=separator)
+    table = FileCells(empty_as_null(frame), file.name, locate, notes, separator=separator)
     if rows:
         widths = (counts.head(frame.height) for counts in csv.widths(rows))
         drop_rows(table, _unwanted_rows(table, header, options, *widths).arg_true())
@@ -98,7 +98,7 @@ def _decimal_columns(csv: StandardCsv, header: Header, options: ReadOptions) -> 
 
 
 def _unwanted_rows(
-    table: Cells, header: Header, options: ReadOptions, n_cells: pl.Series, n_filled: pl.Series
+    table: FileCells, header: Header, options: ReadOptions, n_cells: pl.Series, n_filled: pl.Series
 ) -> pl.Series:
     """Mark empty lines, and refuse or mark the rows of too few or too many cells."""
     width, ragged = len(header.names), options.ragged

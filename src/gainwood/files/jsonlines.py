@@ -9,7 +9,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, Declaration
+from gainwood.files.cells import Declaration, FileCells
 from gainwood.files.decoding import as_utf8, text_of
 from gainwood.files.options import ReadOptions
 from gainwood.files.source import InputFile
@@ -21,7 +21,7 @@ _MOST_CELLS_A_CHARACTER = 10
 _SAVED_MODEL = re.compile(rf'\s*{{\s*"format":\s*"{FORMAT}"')
 
 
-def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read one object a row. A key that an object lacks is a missing value."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
@@ -51,7 +51,7 @@ def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool
         places.append(place)
     try:
         frame = pl.DataFrame([_column(str(i), cells) for i, cells in enumerate(columns.values())])
-        table = Cells(frame, source.name, lambda row: f"{unit} {places[row]}", notes)
+        table = FileCells(frame, source.name, lambda row: f"{unit} {places[row]}", notes)
         layout.name_columns(table, list(columns), options, list(map(_declared, columns.values())))
     except UnicodeError as error:
         raise InputError(

@@ -11,7 +11,7 @@ import polars as pl
 from gainwood import limits
 from gainwood.errors import InputError
 from gainwood.files.body import is_blank
-from gainwood.files.cells import Cells, Declaration
+from gainwood.files.cells import Declaration, FileCells
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, listing, quote
 from gainwood.files.source import empty_file
@@ -132,7 +132,7 @@ def note_titles(records: Sequence[Record], header: Header, notes: list[str]) -> 
 
 
 def name_columns(
-    table: Cells,
+    table: FileCells,
     written: Sequence[str],
     options: ReadOptions,
     declarations: Sequence[Declaration] = (),

@@ -8,7 +8,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import dates, numbers
-from gainwood.files.cells import Cells
+from gainwood.files.cells import FileCells
 from gainwood.files.columns import keep_type
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import counted, listing, quote
@@ -38,7 +38,7 @@ class _Lookalikes:
 
 
 def find_columns(
-    wanted: Sequence[str], table: Cells, notes: list[str], *, purpose: str
+    wanted: Sequence[str], table: FileCells, notes: list[str], *, purpose: str
 ) -> dict[str, str]:
     """Map each wanted name to the file's column of that name, forgiving case and padding."""
     present = set(table.frame.columns)
@@ -58,7 +58,7 @@ def find_columns(
     return found
 
 
-def named_columns(given: Sequence[str], table: Cells, option: str) -> list[str]:
+def named_columns(given: Sequence[str], table: FileCells, option: str) -> list[str]:
     """Find the columns that an option names; 'a,b' is two, unless a column has that name."""
     known = {fold(name) for name in table.frame.columns} if given else set()
     names = [
@@ -67,7 +67,7 @@ def named_columns(given: Sequence[str], table: Cells, option: str) -> list[str]:
     return list(find_columns(names, table, [], purpose=f"{option} names").values())
 
 
-def match_column(table: Cells, name: str, options: ReadOptions, known: Column) -> TypedColumn:
+def match_column(table: FileCells, name: str, options: ReadOptions, known: Column) -> TypedColumn:
     """Read the column `name` as the kind of column that the model was fitted on."""
     kind = _kind_of_cells(known)
     if kind == "text" and table.declaration(name).value_labels:

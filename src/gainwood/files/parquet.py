@@ -14,7 +14,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, unnamed
+from gainwood.files.cells import FileCells, unnamed
 from gainwood.files.options import ReadOptions, format_by_extension
 from gainwood.files.phrases import quote
 from gainwood.files.source import InputFile, files_of, url_of
@@ -26,13 +26,13 @@ _ROW_LABELS = ("__index_level_", "__null_dask_index__")
 _MOST_DECIMAL_DIGITS = 38
 
 
-def read_parquet(file: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_parquet(file: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read a Parquet file, with the types and names that it declares."""
     with scanned([file.path or file.data], file.name) as whole:
         return collected(whole, file.name, options, as_written=as_written)
 
 
-def read_parquet_dataset(location: str, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_parquet_dataset(location: str, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read a folder or a URL. polars finds the credentials, and the columns in folders' names."""
     name, notes = location.partition("?")[0], list[str]()  # A query may hold a secret.
     sources = [location] if url_of(location) else [str(x) for x in files_of(Path(location), notes)]
@@ -80,7 +80,9 @@ def scanned(
         ) from error
 
 
-def collected(whole: pl.LazyFrame, name: str, options: ReadOptions, *, as_written: bool) -> Cells:
+def collected(
+    whole: pl.LazyFrame, name: str, options: ReadOptions, *, as_written: bool
+) -> FileCells:
     """Read what `scanned` has opened."""
     for column, dtype in whole.collect_schema().items():
         is_interval = dtype == pl.Struct and "months" in dtype.to_schema()  # type: ignore[attr-defined]
@@ -93,7 +95,7 @@ def collected(whole: pl.LazyFrame, name: str, options: ReadOptions, *, as_writte
             whole = whole.with_columns(pl.lit(None).alias(column))
     frame = whole.collect()
     frame = frame.drop(x for x in frame.columns if x.startswith(_ROW_LABELS) and not as_written)
-    table = Cells(frame.with_columns(_in_plain_types(frame)), name, typed=True)
+    table = FileCells(frame.with_columns(_in_plain_types(frame)), name, typed=True)
     if "" in frame.columns:
         layout.name_columns(table, frame.columns, options)
     return table

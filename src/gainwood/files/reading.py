@@ -9,7 +9,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files.arff import read_arff
-from gainwood.files.cells import Cells, as_text
+from gainwood.files.cells import FileCells, as_text
 from gainwood.files.columns import infer_column
 from gainwood.files.delimited import read_delimited
 from gainwood.files.jsonlines import read_json_lines
@@ -24,7 +24,7 @@ from gainwood.files.workbook import read_workbook
 from gainwood.runtime.threads import thread_count, thread_map
 from gainwood.table.schema import CellFormat, Column, DateOrder, DecimalMark
 
-_READERS: dict[FileFormat, Callable[..., Cells]] = {
+_READERS: dict[FileFormat, Callable[..., FileCells]] = {
     "csv": read_delimited,
     "tsv": read_delimited,
     "xlsx": read_workbook,
@@ -43,7 +43,7 @@ class TableFile:
 
     frame: pl.DataFrame
     """The typed columns."""
-    cells: Cells
+    cells: FileCells
     """The cells behind them, row for row, and the place of each row in the file."""
     categorical: tuple[str, ...]
     """Columns of `frame` that are categories whatever their type, by option or by declaration."""
@@ -53,7 +53,7 @@ class TableFile:
     """How the columns of numbers and dates were written."""
 
 
-def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True) -> Cells:
+def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True) -> FileCells:
     """Read a file's cells without typing them.
 
     Without `as_written`, a large CSV file's clean decimals come back as numbers, which is faster.
@@ -65,7 +65,7 @@ def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True)
 
 
 def type_cells(
-    cells: Cells, options: ReadOptions, known: Mapping[str, CellFormat] | None = None
+    cells: FileCells, options: ReadOptions, known: Mapping[str, CellFormat] | None = None
 ) -> TableFile:
     """Give each column the type that its cells agree on. `known` comes from an earlier chunk."""
     asked = named_columns(options.categorical, cells, "--categorical")
@@ -88,7 +88,7 @@ def type_cells(
     return _typed(cells, infer, names, options.categorical, notes)
 
 
-def match_cells(cells: Cells, options: ReadOptions, columns: Sequence[Column]) -> TableFile:
+def match_cells(cells: FileCells, options: ReadOptions, columns: Sequence[Column]) -> TableFile:
     """Read just a model's columns, under its names and as its kinds; the rest stay untyped."""
     notes, known = list(cells.notes), {column.name: column for column in columns}
     found = find_columns(list(known), cells, notes, purpose="the model needs")
@@ -104,7 +104,7 @@ def match_cells(cells: Cells, options: ReadOptions, columns: Sequence[Column]) -
 
 
 def _typed(
-    cells: Cells,
+    cells: FileCells,
     type_column: Callable[[str], TypedColumn],
     names: list[str],
     categorical: tuple[str, ...],

@@ -7,14 +7,14 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import layout
-from gainwood.files.cells import Cells, Declaration, empty_as_null, unnamed
+from gainwood.files.cells import Declaration, FileCells, empty_as_null, unnamed
 from gainwood.files.numbers import nan_as_null, whole_as_integers
 from gainwood.files.options import ReadOptions
 from gainwood.files.source import InputFile, format_of
 from gainwood.table.values import as_category
 
 
-def read_statistical(file: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_statistical(file: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read the codes, without those declared missing. Their labels go in the declarations."""
     try:
         import pyreadstat
@@ -46,7 +46,7 @@ def read_statistical(file: InputFile, options: ReadOptions, *, as_written: bool)
         )
         by_text = {str(as_category(code)): label for code, label in labels.items()}
         declarations.append(Declaration("category" if is_category else None, value_labels=by_text))
-    table = Cells(pl.DataFrame(map(pl.Series.alias, columns, frame.columns)), file.name)
+    table = FileCells(pl.DataFrame(map(pl.Series.alias, columns, frame.columns)), file.name)
     table.typed = True
     layout.name_columns(table, frame.columns, options, declarations)
     return table

@@ -8,7 +8,7 @@ import polars as pl
 
 from gainwood.errors import InputError
 from gainwood.files import dates, numbers
-from gainwood.files.cells import Cells, as_text
+from gainwood.files.cells import FileCells, as_text
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import missing_note, quote
 from gainwood.files.text import MISSING_MARKERS, expand, tidy
@@ -32,7 +32,7 @@ class TextColumn:
     """A column's cells. `known` is how the model's file, or the first chunk, wrote them."""
 
     def __init__(
-        self, table: Cells, name: str, options: ReadOptions, known: CellFormat | None = None
+        self, table: FileCells, name: str, options: ReadOptions, known: CellFormat | None = None
     ) -> None:
         self.table, self.name, self.options = table, name, options
         self.known, self.declared = known or CellFormat(), table.declaration(name)

@@ -10,7 +10,7 @@ import polars as pl
 from gainwood.errors import InputError
 from gainwood.files import layout
 from gainwood.files.body import drop_non_data
-from gainwood.files.cells import Cells, as_text
+from gainwood.files.cells import FileCells, as_text
 from gainwood.files.numbers import DIGITS_THAT_ALWAYS_FIT
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import listing, quote
@@ -27,7 +27,7 @@ _MOMENT = r"^[0-9]{4}-..-.. ..:"
 _MIDNIGHT = r"^([0-9]{4}-..-..) 00:00:00$"
 
 
-def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) -> Cells:
+def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
     """Read one sheet as text, so that it is typed exactly as the same table in a CSV file."""
     import fastexcel
 
@@ -58,7 +58,7 @@ def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) 
     is_body = is_read & (lines > header.line)
     body = pl.DataFrame([_shorten_moments(column) for column in grid.filter(is_body)])
     lines = lines.filter(is_body)
-    table = Cells(body, source.name, lambda row: f"line {lines[row]}", notes)
+    table = FileCells(body, source.name, lambda row: f"line {lines[row]}", notes)
     layout.name_columns(table, header.names, options)
     drop_non_data(table, keep_empty_rows=False)
     return table
