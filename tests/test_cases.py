@@ -132,7 +132,7 @@ def test_a_tie_goes_to_the_first_column_in_any_row_order(learner):
 
 def test_the_hash_seed_makes_no_difference():
     code = f"""if True:
-        from gainwood.learn import fit_tree
+        from support.fitting import fit_tree
         from gainwood.settings import Settings
         from gainwood.tree.model_file import to_json
         for algorithm in ("id3", "c45", "auto"):

@@ -74,7 +74,7 @@ def test_ctrl_c_stops_a_long_fit_and_its_threads():
     code = """
         import os, signal, threading, time
         import numpy as np
-        from gainwood.learn import fit_tree
+        from support.fitting import fit_tree
         from gainwood.settings import Settings
 
         def interrupt():
@@ -107,7 +107,7 @@ def test_ctrl_c_stops_a_long_fit_and_its_threads():
 
 SAVE_A_MODEL = """
     import os, resource, signal
-    from gainwood.learn import fit_tree
+    from support.fitting import fit_tree
     from gainwood.model import Model
     from gainwood.settings import Settings
 

@@ -8,12 +8,12 @@ from gainwood.criteria import CRITERIA
 from gainwood.draw import captions
 from gainwood.draw.svg import to_notebook, to_svg
 from gainwood.errors import InputError
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
-from gainwood.tree.walk import Walker
+from gainwood.tree.single_row import Walker
 from gainwood.words.catalogue import messages
 from gainwood.words.values import printable
 from support import browser, pictured, tables
+from support.fitting import fit_tree
 from support.pictured import AWKWARD_TEXTS, LEARNERS
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -3,10 +3,10 @@ import pytest
 from gainwood.draw.tikz import to_tikz
 from gainwood.errors import InputError
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from gainwood.words.languages import LANGUAGES
 from support import pictured
+from support.fitting import fit_tree
 from support.programs import compile_latex
 
 

@@ -4,12 +4,12 @@ import pytest
 from gainwood.errors import InputError
 from gainwood.explain import explain
 from gainwood.explain.arithmetic import work_out
-from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training_for
 from gainwood.tree.membership import rows_by_node
 from support.explained import LEARNERS, example, mixed_table
+from support.fitting import fit_tree
 
 BY_HAND = {
     "liangshan": {

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from support.explained import (
     LEARNERS,
     words,
 )
+from support.fitting import fit_tree
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45"])

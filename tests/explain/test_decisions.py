@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from support.explained import (
     GAP,
@@ -15,6 +14,7 @@ from support.explained import (
     XOR,
     words,
 )
+from support.fitting import fit_tree
 from support.tables import load
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from gainwood.errors import InputError
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from support.explained import (
     LEARNERS,
@@ -14,6 +13,7 @@ from support.explained import (
     explained,
     words,
 )
+from support.fitting import fit_tree
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 

@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 
 import gainwood as gw
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
 from gainwood.words.values import show_value
+from support.fitting import fit_tree
 from support.programs import compile_latex
 
 NAMES = ["</script>", "a_b%$&", 'R&D <"x">', "net\nweight", "возраст", "晴れ"]

@@ -10,7 +10,7 @@ import pytest
 from gainwood.errors import InputError
 from gainwood.export.python import to_python
 from gainwood.table.schema import Column
-from gainwood.tree.walk import Walker
+from gainwood.tree.single_row import Walker
 from support import awkward, exports, shapes
 
 GAPS = [None, math.nan, np.float32("nan"), pd.NA, pd.NaT, np.datetime64("NaT"), np.ma.masked]

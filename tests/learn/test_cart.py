@@ -1,5 +1,6 @@
 """CART against scikit-learn, and against the textbooks' Gini figures."""
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from gainwood.cli import run
 from gainwood.engine.candidates import candidate_splits
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
+from support.partitions import assert_same_tree, in_partitions, mixed_table
 from support.trees import random_columns
 
 CASES = [("gini", 2), ("gini", 5), ("entropy", 2), ("entropy", 3)]
@@ -135,3 +137,15 @@ def test_the_command_line_fits_the_estimators_tree(examples, tmp_path):
     table, loaded = gw.read_table(loans), gw.load(path)
     assert (loaded.criterion, loaded.ccp_alpha) == ("entropy", 0.02)
     assert clone(loaded).fit(table.drop("outcome"), table["outcome"]).to_text() == loaded.to_text()
+
+
+def test_partitions_give_the_same_poisson_tree_and_path():
+    frame = mixed_table(2000).drop(columns="label")
+    frame["amount"] = np.floor(np.exp(frame["amount"] - 1))
+    X, y = frame.drop(columns="amount"), frame["amount"]
+    model, parted = gw.CARTRegressor(criterion="poisson", max_depth=4), in_partitions(frame, [900])
+    with dask.config.set({"gainwood.rows-in-memory": 700}):
+        tree = clone(model).fit(parted, "amount").tree_
+        path = model.cost_complexity_pruning_path(parted, "amount")
+    assert_same_tree(tree, model.fit(X, y).tree_)
+    assert path.impurities == approx(model.cost_complexity_pruning_path(X, y).impurities)

@@ -6,12 +6,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from gainwood.errors import InputError
-from gainwood.learn import fit_tree
 from gainwood.quality import assess, evaluate
 from gainwood.quality.folds import divide_rows
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from gainwood.tree.predict import predict_values
+from support.fitting import fit_tree
 
 GREEDY = Settings(search="greedy")
 

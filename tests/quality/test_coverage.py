@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gainwood.learn import fit_tree
 from gainwood.quality import assess, assessment, evaluate
 from gainwood.quality.evaluation import read_rows, score_rows
 from gainwood.settings import Settings
+from support.fitting import fit_tree
 
 N_TABLES = 50
 LEARNERS = {

@@ -8,13 +8,13 @@ import pytest
 from gainwood.draw.captions import captions
 from gainwood.draw.palette import Palette
 from gainwood.draw.scene import arrange
-from gainwood.learn import fit_tree
 from gainwood.quality import evaluate
 from gainwood.report import page as report_page
 from gainwood.report import to_html
 from gainwood.settings import Settings
 from gainwood.words.values import printable, show_value
 from support import browser, pictured
+from support.fitting import fit_tree
 from support.pictured import AWKWARD_TEXTS, LEARNERS
 
 

@@ -3,8 +3,8 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from gainwood.learn import fit_tree
 from gainwood.report import to_html
+from support.fitting import fit_tree
 from support.pictured import LEARNERS, unpacked
 
 

@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from gainwood.errors import InputError
-from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.quality import assess, evaluate, segments
 from gainwood.quality.wording import show_score
@@ -17,6 +16,7 @@ from gainwood.words.catalogue import FOLDER, messages
 from gainwood.words.languages import LANGUAGES
 from gainwood.words.values import show_rate, show_share
 from support import english, pictured
+from support.fitting import fit_tree
 from support.pictured import LEARNERS, unpacked
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.report import to_html
 from support import needs, pictured
+from support.fitting import fit_tree
 from support.pictured import LEARNERS
 
 RIGHT_EDGES = "(all) => all.map((each) => each.getBoundingClientRect().right)"

@@ -11,7 +11,6 @@ from msgspec import structs
 from gainwood.errors import InputError
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import match_cells, read_cells, read_file
-from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.report import page as report_page
 from gainwood.report import to_html
@@ -21,6 +20,7 @@ from gainwood.tree.predict import apply, predict_classes
 from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_share, show_value
 from support import pictured, trees
+from support.fitting import fit_tree
 from support.pictured import LEARNERS
 
 FILL_IN = """(rows) => rows.map((row) => {

@@ -7,12 +7,16 @@ import sys
 import pytest
 
 KERNEL = """
-from gainwood.runtime.jit import EntryPoint
+from gainwood.runtime.jit import EntryPoint, kernel
 from toy import fields as f
+
+@kernel
+def wanted(row):
+    return row[f.WANTED]
 
 @EntryPoint
 def pick(row):
-    return row[f.WANTED]
+    return wanted(row)
 """
 JOB = """
 import numpy as np

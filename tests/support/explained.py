@@ -5,8 +5,8 @@ import numpy as np
 import gainwood as gw
 from gainwood import criteria
 from gainwood.explain import explain
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
+from support.fitting import fit_tree
 from support.trees import random_columns
 
 LEARNERS = {

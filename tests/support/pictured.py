@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from gainwood.learn import fit_tree
 from gainwood.settings import Settings
+from support.fitting import fit_tree
 
 LEARNERS = {
     "default": Settings(search="greedy", prune=False),

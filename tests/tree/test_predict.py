@@ -11,9 +11,9 @@ from gainwood.model import Model
 from gainwood.runtime.jit import forced
 from gainwood.table.encode import encode_for
 from gainwood.tree.follow import GAP, NOT_LISTED
+from gainwood.tree.single_row import Walker
 from gainwood.tree.sweep import build_machine
 from gainwood.tree.tree import decide
-from gainwood.tree.walk import Walker
 from support.trees import follow_by_hand, random_columns, random_tree
 
 KINDS = [{"algorithm": "auto"}, {"algorithm": "c45"}, {"task": "regression"}]

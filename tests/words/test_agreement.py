@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.settings import Settings
 from gainwood.tree.tree import decide
 from gainwood.words.paths import Unlisted
 from gainwood.words.values import show_value
 from gainwood.words.why import why_rows
+from support.fitting import fit_tree
 from support.trees import random_columns, random_tree
 
 

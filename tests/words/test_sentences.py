@@ -7,11 +7,11 @@ import pytest
 
 import gainwood as gw
 from gainwood.errors import InputError
-from gainwood.learn import fit_tree
 from gainwood.model import Model
 from gainwood.settings import Settings
 from gainwood.words.values import display_width
 from gainwood.words.why import why_rows
+from support.fitting import fit_tree
 
 GREEDY = {"algorithm": "auto", "search": "greedy", "prune": False}
 

@@ -66,7 +66,8 @@ def partitioned_examples(
 ) -> Iterator[PartitionedExamples]:
     """Encode files where their tasks run. The examples can be used until the block ends."""
     notes: list[str] = []
-    files, leaves_out_identifiers = files_of(data, notes), learning.algorithm in (None, "auto")
+    files = files_of(data, notes)
+    leaves_out_identifiers = Settings(algorithm=learning.algorithm or "auto").skips_identifiers
     with scheduled(thread_count(learning.jobs), scheduler):
         with working("Reading"):
             chunks = chunks_of(files, options)

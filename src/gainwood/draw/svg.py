@@ -13,8 +13,8 @@ from gainwood.draw.metrics import FONTS
 from gainwood.draw.scene import Direction, arrange
 from gainwood.draw.shapes import rounded
 from gainwood.draw.tex import NO_MATHJAX
+from gainwood.tree.single_row import Walker
 from gainwood.tree.tree import Tree
-from gainwood.tree.walk import Walker
 from gainwood.words.catalogue import say
 from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_value

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gainwood.criteria import CRITERIA
 from gainwood.criteria.base import TIE_BITS
-from gainwood.engine.information import entropy_bits, remainder_bits
+from gainwood.criteria.entropy import entropy_bits
 from gainwood.measures.columns import bits_in_unit
 from gainwood.measures.results import ColumnScore, Ranking
 from gainwood.runtime.memory import Cells, Floats
@@ -149,7 +149,10 @@ def _ranking(schema: Schema, totals: Any, splits: list[_Split | None], base: flo
     scores, gini = [], CRITERIA["gini"]
     for column, split in zip(schema.columns, splits, strict=True):
         counts, threshold = split or (totals[None], None)
-        remainder, information = remainder_bits(counts), float(entropy_bits(counts.sum(axis=1)))
+        remainder, information = (
+            CRITERIA["entropy"].remainder(counts),
+            float(entropy_bits(counts.sum(axis=1))),
+        )
         gain = before - remainder if information and before - remainder > TIE_BITS else 0.0
         scores.append(
             ColumnScore(

@@ -11,8 +11,8 @@ from gainwood.runtime.memory import Floats
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label
 from gainwood.tree.importance import column_importances
+from gainwood.tree.single_row import Walker
 from gainwood.tree.tree import Tree
-from gainwood.tree.walk import Walker
 
 # NumPy pads every string of an array to the longest.
 _LONGEST_PADDED_LABEL = 24

@@ -1,4 +1,7 @@
-"""Kernels that follow one row at a time. They need no preparation and suit any tree."""
+"""Which branch a value takes, and kernels that route one row at a time by that.
+
+`_branch` defines a test. These kernels need no preparation and suit any tree.
+"""
 
 from typing import NamedTuple
 
@@ -7,7 +10,7 @@ from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, wide
 from gainwood.tree.tree import Nodes, Test
 
 GAP = -1
-"""In place of a branch: the cell is missing, and no branch takes gaps. Equal to NO_BRANCH."""
+"""In place of a branch: the cell is missing, and no branch takes such cells. Equal to NO_BRANCH."""
 NOT_LISTED = -2
 """In place of a branch: the node has none for this category."""
 
@@ -86,7 +89,7 @@ def blend_rows(
     fractions: Floats,
     blends: Floats,
 ) -> None:
-    """Add to `blends[i]` the values that `rows[i]` gets when gaps divide it among branches.
+    """Add to `blends[i]` the values that `rows[i]` gets when missing values divide it.
 
     `waiting` and `fractions` are the stack, with room for every node.
     """

@@ -17,8 +17,8 @@ from gainwood.table.series import read_series
 from gainwood.table.values import as_category, has_zone, plain
 from gainwood.tree.conditions import Condition
 from gainwood.tree.predict import apply
+from gainwood.tree.single_row import LazyCells, Walker
 from gainwood.tree.tree import Tree, decide
-from gainwood.tree.walk import LazyCells, Walker
 from gainwood.words.catalogue import messages, say, with_and, with_commas
 from gainwood.words.conditions import describe, show_ordered
 from gainwood.words.nodes import (

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from gainwood.learn import fit_tree
 from gainwood.learn.default.taught import effort_for
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from gainwood.tree.model_file import from_json, to_json
 from gainwood.tree.tree import NO_BRANCH, Outcome
+from support.fitting import fit_tree
 from support.trees import follow_by_hand
 
 SEARCHES = pytest.mark.parametrize("search", ["auto", "greedy"])

@@ -3,7 +3,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gainwood.learn import fit_tree
 from gainwood.learn.default.pruning import (
     Prunings,
     best_pruning_at,
@@ -14,6 +13,7 @@ from gainwood.learn.default.pruning import (
 from gainwood.learn.default.size import least_saving, size_scores
 from gainwood.runtime.jit import forced
 from gainwood.settings import Settings
+from support.fitting import fit_tree
 
 
 def random_shape(rng):

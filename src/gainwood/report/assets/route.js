@@ -1,4 +1,4 @@
-// Sending a row down the tree, as tree/walk.py does. The page needs its own, since the reader types
+// Sending a row down the tree, as tree/single_row.py does. The page needs its own, since the reader types
 // the row offline. tests/report/test_try_a_row.py holds it equal to `predict`.
 
 const GAP = -1;
