@@ -37,7 +37,7 @@ class Dialect:
     title: str
 
     # Names
-    name_quotes: str = '""'
+    name_quotes: tuple[str, str] = ('"', '"')
     """The opening and the closing one. Inside a name, the closing one is doubled."""
     escapes_controls_in_names: bool = False
     name_key: Callable[[str], object] = str.lower
@@ -162,7 +162,7 @@ SQLITE = Dialect(
     },
     timespec="microseconds",  # As text, a time sorts rightly only with all six decimals.
     # In double quotes, the name of an absent column is taken for a text, without an error.
-    name_quotes="``",
+    name_quotes=("`", "`"),
     name_key=_ascii_lower,
     double="{0}",
     rounds_twice=True,
@@ -207,7 +207,7 @@ MYSQL = Dialect(
     },
     not_in_names=r"[\U00010000-\U0010ffff]|\s\Z",
     longest_name=64,
-    name_quotes="``",
+    name_quotes=("`", "`"),
     exact_text="CAST(CONVERT({0} USING utf8mb4) AS BINARY)",
     spelled_out=r"\\",  # Its meaning depends on NO_BACKSLASH_ESCAPES.
     character="CHAR({0} USING utf8mb4)",
@@ -228,7 +228,7 @@ SPARK = Dialect(
     is_nan="ISNAN({0})",
     # COLLATE came with Spark 4, and without ANSI mode IN cannot compare bytes with text.
     exact_text="CAST(ENCODE({0}, 'UTF-8') AS STRING)",
-    name_quotes="``",
+    name_quotes=("`", "`"),
     not_in_names=_SPARK_VARIABLE,
     # The meaning of a backslash, also before a quote, depends on escapedStringLiterals.
     spelled_out=rf"[\\']|{_SPARK_VARIABLE}",
@@ -246,7 +246,7 @@ BIGQUERY = Dialect(
     },
     not_in_names=r'[!"$()*,./;?@\[\\\]^`{}~]',
     longest_name=300,
-    name_quotes="``",
+    name_quotes=("`", "`"),
     escapes_controls_in_names=True,
     escapes_with_backslash=True,
     is_nan="IS_NAN({0})",
@@ -293,7 +293,7 @@ SQL_SERVER = Dialect(
     name_key=lambda name: name.lower().rstrip(" "),
     not_in_names=_SQLCMD_VARIABLE,
     longest_name=128,
-    name_quotes="[]",
+    name_quotes=("[", "]"),
     smallest_double=sys.float_info.min,
     booleans=("0", "1"),
     # Even a binary collation ignores trailing spaces, which is what lets a CHAR(n) match.
