@@ -17,6 +17,7 @@ from gainwood.table.values import MICROSECONDS_A_DAY
 from gainwood.tree.membership import keys_at, rows_by_node, weights_at
 from gainwood.tree.tree import Test, Tree, threshold_of
 from gainwood.words.catalogue import say
+from gainwood.words.conditions import show_ordered
 from gainwood.words.values import show_value
 
 _MOST_BINS = 32
@@ -29,6 +30,8 @@ _HUGE, _TINY = 1e300, 1e-300
 _SAMPLED_VALUES = 20_000
 # Differences of decimals are off by less than this share of themselves.
 _SLACK = 1e-9
+# A microsecond, a second, a minute, an hour and a day.
+_UNITS_OF_TIME = (1, 10**6, 60 * 10**6, 3600 * 10**6, MICROSECONDS_A_DAY)
 _KEYS = np.iinfo(np.int64)
 
 Bar = list[tuple[str, float]]
@@ -62,22 +65,31 @@ class Bins(NamedTuple):
         cut, width = threshold_of(self.column, self.cut), self.width
         return float(Decimal(repr(cut)) + Decimal(repr(steps)) * Decimal(f"{width:.1g}"))
 
-    def show_edge(self, steps: float) -> str:
-        """That value as text; none if it lies past the end of the calendar."""
-        edge = self.edge(steps)
-        if self.column.kind == "number":
-            return show_value(edge)
-        if self.column.kind == "time":
-            edge = min(max(edge, 0), MICROSECONDS_A_DAY - 1)
-        try:
-            return show_value(self.column.value_of(int(edge)))
-        except OverflowError:
-            return ""
-
     def of(self, keys: Ints) -> Ints:
         """The bin of each key. The outer bins have no outer edge."""
         edges = [self.edge(steps) for steps in range(1 - self.n_left, self.n_right)]
         return np.searchsorted(edges, key_floats(keys) if self.column.kind == "number" else keys)
+
+
+def show_edge(column: Column, edge: float | int, lang: str) -> str:
+    """What `Bins.edge` gives, as text; none if it lies past the end of the calendar."""
+    if column.kind == "number":
+        return show_ordered(edge, lang)
+    if column.kind == "time":
+        edge = min(max(edge, 0), MICROSECONDS_A_DAY - 1)
+    try:
+        return show_ordered(column.value_of(int(edge)), lang)
+    except OverflowError:
+        return ""
+
+
+def round_width(column: Column, least: float) -> float:
+    """The least round distance of at least `least`, in a column's own numbers or keys."""
+    if column.kind == "number":
+        return round_step(least)
+    units = (1,) if column.kind in ("integer", "date") else _UNITS_OF_TIME
+    unit = max(unit for unit in units if unit <= max(least, 1))
+    return unit * round_step(max(least / unit, 1))
 
 
 def histograms(
@@ -112,7 +124,10 @@ def histogram(
     return Histogram(
         name,
         bars(tree, palette, bins.of(keys[known]), n_bins, target[known], weights[known]),
-        [bins.show_edge(steps) for steps in range(-bins.n_left, bins.n_right + 1)],
+        [
+            show_edge(bins.column, bins.edge(steps), lang)
+            for steps in range(-bins.n_left, bins.n_right + 1)
+        ],
         bins.n_left,
         say(lang, "common.between_sentences").join(caption),
     )
@@ -133,7 +148,7 @@ def choose_bins(column: Column, cut: int, keys: Ints) -> Bins:
     # A bin narrower than the step between neighbouring values could only be empty.
     steps = np.diff(np.unique(offsets))
     least = max(least, steps.min() * (1 - _SLACK) if len(steps) else 1, _TINY)
-    width = round_step(least if column.kind == "number" else max(least, 1))
+    width = round_width(column, least)
     n_left = math.floor(-low / width + _SLACK) + 1
     return Bins(column, cut, n_left, max(math.ceil(high / width - _SLACK), 1), width)
 

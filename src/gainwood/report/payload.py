@@ -57,7 +57,7 @@ def model_data(tree: Tree, palette: Palette, by_importance: list[int], lang: str
         "positive": tree.positive,
         "hasClassWeights": tree.settings.class_weight is not None,
         "colours": palette.classes,
-        "columns": {at: _column_data(tree.schema.columns[at]) for at in by_importance},
+        "columns": {at: column_data(tree.schema.columns[at]) for at in by_importance},
         "byImportance": by_importance,
         "missingMarkers": sorted(MISSING_MARKERS),
         "childCounts": nodes.n_children.tolist(),
@@ -114,7 +114,8 @@ def growth_data(tree: Tree, scene: Scene) -> dict[str, Any]:
     }
 
 
-def _column_data(column: Column) -> dict[str, Any]:
+def column_data(column: Column) -> dict[str, Any]:
+    """A column, as cells.js reads it."""
     data = {
         "name": show_value(column.name),
         "kind": column.kind,
