@@ -110,7 +110,7 @@ def test_regression():
 
 
 def test_long_groups_are_wrapped_in_the_text_and_whole_in_the_rules():
-    model = fit([f"город {at}" for at in range(100)] * 3, "ab" * 150, "cart")
+    model = fit([f"город {at}" for at in range(100)] * 30, "ab" * 1500, **GREEDY)
     assert max(map(display_width, model.to_text().splitlines())) <= 120
     assert "… 20 more" in model.to_text()
     assert model.rules().records()[0]["conditions"].count("город") == 50
