@@ -48,9 +48,19 @@ class _KernelCache(FunctionCache):
             super().save_overload(signature, result)
 
 
+class _Flags(compiler.Flags):
+    """Typing each `min` or `max` looks these up, which numba's own would do option by option."""
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Flags) and self._values == other._values
+
+
 def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inline: bool) -> Any:
     """A function as LLVM's IR for `emit_call`, neither optimised nor made machine code."""
-    flags: Any = compiler.Flags()
+    flags: Any = _Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.no_rewrites, flags.nrt, flags.error_model = True, False, "numpy"
     flags.forceinline = inline
