@@ -91,7 +91,8 @@ def test_why(case):
     of_table = zip(why_rows(model.tree_, rows), expected.predictions, strict=True)
     of_rows = zip(map(model.why, rows.to_dicts()[::10]), expected.predictions[::10], strict=True)
     for reason, prediction in [*of_table, *of_rows]:
-        said = re.match("y = (.*?)(, because| for every row)", reason)[1]
+        found = re.match("y = (.*?)(, because| for every row)", reason)
+        said = (found or re.search(r"The prediction is (.*?)(; |\.$)", reason))[1]
         if model.tree_.is_regression:
             assert float(said.replace(",", "")) == pytest.approx(prediction, rel=1e-3, abs=0)
         else:

@@ -25,6 +25,10 @@ MAX_ONNX_ANSWER_BYTES = 2**30
 MAX_PICTURE_PIXELS = 100_000_000
 # Every task of a partitioned table works with its whole list of categories.
 MAX_PARTITIONED_CATEGORIES = 500_000
+# Bands or periods that no row has are added to an order only while it stays this short.
+MAX_FILLED_LEVELS = 2_000
+# Pairs of leaves that a monotonic constraint compares, which grow faster than the leaves do.
+MAX_COMPARED_LEAVES = 30_000_000
 
 
 def unpacked_bytes(packed_bytes: int) -> int:

@@ -41,6 +41,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     objective: Objective = "probability"
     copies: CopiesReading = "auto"
     """Whether equal rows, and whole weights, are separate observations; see table/copies.py."""
+    ordered: tuple[tuple[str | int, tuple[Label, ...]], ...] = ()
+    """(column, its categories from the lowest). With none listed, their order is the natural."""
+    monotonic: tuple[tuple[str | int, int], ...] = ()
+    """(column, 1 or -1): as it rises, the number or the positive class's rate never falls, or never
+    rises."""
     divide_missing: bool = False
     """ID3: divide a row with a missing value among the branches, as C4.5 always does."""
     empty_branches: bool = False
@@ -110,6 +115,21 @@ def _are_priced(entries: Any, n_labels: int) -> bool:
     )
 
 
+def _are_labels(labels: Any) -> bool:
+    return isinstance(labels, tuple) and all(isinstance(label, Label) for label in labels)
+
+
+def _is_by_column(entries: Any, is_valid: Callable[[Any], bool]) -> bool:
+    """Whether each entry is a column's name or position, and then something valid."""
+    return isinstance(entries, tuple) and all(
+        isinstance(entry, tuple)
+        and len(entry) == 2
+        and type(entry[0]) in (str, int)
+        and is_valid(entry[1])
+        for entry in entries
+    )
+
+
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "algorithm": ("'auto', 'id3', 'c45' or 'cart'", lambda x: x in get_args(Algorithm)),
     "task": ("'classification' or 'regression'", lambda x: x in get_args(Task)),
@@ -122,6 +142,14 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "min_gain": ("a number of bits, 0 or more, or None", lambda x: x is None or _is_number(x)),
     "ccp_alpha": ("a number, 0 or more", _is_number),
     "prune": ("True or False", lambda x: isinstance(x, bool)),
+    "ordered": (
+        "{column: its categories from the lowest}, or a list of columns",
+        lambda x: _is_by_column(x, _are_labels),
+    ),
+    "monotonic": (
+        "{column: 1 or -1}",
+        lambda x: _is_by_column(x, lambda way: type(way) is int and abs(way) == 1),
+    ),
     "divide_missing": ("True or False", lambda x: isinstance(x, bool)),
     "empty_branches": ("True or False", lambda x: isinstance(x, bool)),
     "confidence": ("above 0 and at most 0.5", lambda x: _is_number(x, 1e-15, 0.5)),
@@ -153,6 +181,8 @@ def check_settings(settings: Settings) -> None:
             raise InputError(f"{name} must be {wanted}, not {value!r}.")
     if settings.task == "regression" and settings.algorithm in ("id3", "c45"):
         raise InputError("ID3 and C4.5 predict classes. For a number, use the default algorithm.")
+    if settings.monotonic and settings.algorithm in ("id3", "c45"):
+        raise InputError("ID3 and C4.5 have no monotonic constraints. Use CART or the default.")
     if settings.criterion is not None:
         _check_criterion(settings)
     if settings.task == "regression" and (settings.costs or settings.class_weight):

@@ -40,7 +40,7 @@ def fitted(name, weights=None):
 
 
 def assert_close(one, other, but=()):
-    for name in {field.name for field in fields(one)} - set(but):
+    for name in {field.name for field in fields(one)} - {"rivals", *but}:
         ours, theirs = getattr(one, name), getattr(other, name)
         np.testing.assert_allclose(ours, theirs, rtol=1e-7, atol=1e-7, err_msg=name)
 
@@ -84,7 +84,7 @@ def test_growing_a_pruned_node_gives_its_subtree_back(name):
     for node in np.flatnonzero(nodes.n_children)[:4].tolist():
         smaller = operations.prune(nodes, node)
         assert smaller.is_leaf[node] and len(smaller) < len(nodes)
-        assert_close(operations.grow(smaller, node), nodes)
+        assert_close(operations.grow(smaller, node), nodes, but=["outcome"])
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gainwood.cli.check import check
+from gainwood.cli.edit import edit
 from gainwood.cli.evaluate import evaluate
 from gainwood.cli.exercise import exercise
 from gainwood.cli.explain import explain
@@ -24,6 +25,7 @@ COMMANDS: list[Callable[..., None]] = [
     exercise,
     check,
     report,
+    edit,
     predict,
     evaluate,
     export,

@@ -128,7 +128,9 @@ def _answer_key(
 
     examples, tree = textbook_tree(data, reading, problem, learning, lang)
     return AnswerKey(
-        tree, examples.encoded, Notation(lang, base, criterion=tree.settings.criterion_name)
+        tree,
+        examples.encoded_for(tree.settings),
+        Notation(lang, base, criterion=tree.settings.criterion_name),
     )
 
 

@@ -21,6 +21,7 @@ from gainwood.runtime.memory import Floats
 from gainwood.settings import Label, Settings, Task
 from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
+from gainwood.table.ordering import with_orders
 from gainwood.table.schema import CellFormat
 from gainwood.tree.tree import Tree
 
@@ -65,6 +66,10 @@ class Examples:
         )
         return replace(training, schema=training.schema.with_cell_formats(self.cell_formats))
 
+    def encoded_for(self, settings: Settings) -> Training:
+        """The same, with the categories in the order that a tree of these settings has them."""
+        return with_orders(self.encoded, settings, self.X)
+
     @property
     def n_rows(self) -> int:
         """How many rows there are to learn from."""
@@ -84,7 +89,7 @@ class Examples:
         """Fit a tree to these rows."""
         from gainwood.learn import learn_tree
 
-        return learn_tree(self.encoded, settings, n_threads, progress)
+        return learn_tree(self.encoded_for(settings), settings, n_threads, progress)
 
     def rank(self, base: float, n_threads: int) -> "Ranking":
         """Rank the input columns."""

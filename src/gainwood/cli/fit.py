@@ -46,7 +46,7 @@ def fit(
     Example: gainwood fit loans.csv --target repaid --max-leaves 8 -o model.json
     """
     check_output(output, data, validation.test)
-    _check_model_name(output)
+    check_model_name(output)
     from gainwood.cli import printing, steps
     from gainwood.quality.folds import FEWEST_ROWS
     from gainwood.quality.segments import segments, worth_of_weight
@@ -65,7 +65,7 @@ def fit(
             show_tree(printing.tree_text(tree, show_depth, lang))
         quality = None if no_quality else steps.assess(examples, learning, tree, test)
         groups = read_keys(examples.X, examples.groups, "--group", examples.weights)
-        worth = worth_of_weight(tree, examples.encoded, groups)
+        worth = worth_of_weight(tree, examples.encoded_for(tree.settings), groups)
         record = printing.fit_record(examples, tree) if as_json else {}
     other_rows = (test.X, test.y, test.weights) if test else ()
     listed = segments(tree, *other_rows, groups=test and test.group, lang=lang, worth=worth)
@@ -80,7 +80,8 @@ def fit(
         note("\n" + say(lang, "fit.saved", path=output))
 
 
-def _check_model_name(output: Path | None) -> None:
+def check_model_name(output: Path | None) -> None:
+    """Refuse to save a model under a name that stands for something else."""
     if output is None or output.suffix.lower() == ".json":
         return
     if is_standard_stream(output) or format_by_extension(output.name):

@@ -11,6 +11,7 @@ import polars as pl
 from gainwood.cli.examples import Examples, examples_of, likely_task
 from gainwood.cli.options import Learning, Problem
 from gainwood.cli.progress import working
+from gainwood.cli.settings import directions_of, orders_of
 from gainwood.cluster import passes
 from gainwood.cluster.encoding import Part, encode_parts
 from gainwood.cluster.learning import learn_partitioned
@@ -27,6 +28,7 @@ from gainwood.quality.folds import MOST_HELD_OUT_ROWS, MOST_HOLD_OUT_TRAINING_RO
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Label, Settings, Task
 from gainwood.table.encoded import Training
+from gainwood.table.ordering import listed_columns, ordered_schema
 from gainwood.table.schema import CellFormat
 from gainwood.tree.tree import Tree
 
@@ -67,11 +69,19 @@ def partitioned_examples(
     """Encode files where their tasks run. The examples can be used until the block ends."""
     notes: list[str] = []
     files = files_of(data, notes)
-    leaves_out_identifiers = Settings(algorithm=learning.algorithm or "auto").skips_identifiers
     with scheduled(thread_count(learning.jobs), scheduler):
         with working("Reading"):
             chunks = chunks_of(files, options)
             first = _first_examples(chunks, options, problem, data)
+            # The other settings name labels, which are not known yet.
+            settings = Settings(
+                algorithm=learning.algorithm or "auto",
+                categorical=first.categorical,
+                ordered=orders_of(learning),
+                monotonic=directions_of(learning),
+            )
+            categorical = (*first.categorical, *listed_columns(settings))
+            in_order = partial(ordered_schema, settings=settings, X=first.X)
 
             def encode(task: Task) -> PartitionedTable:
                 settled = replace(problem, target=first.target, task=task)
@@ -79,7 +89,7 @@ def partitioned_examples(
                     passes.task(partial(_read, c, options, settled, first.cell_formats))
                     for c in chunks
                 ]
-                return encode_parts(parts, first.categorical, task, leaves_out_identifiers)
+                return encode_parts(parts, categorical, task, settings.skips_identifiers, in_order)
 
             task, table = first.task, encode(first.task)
             if problem.task is None and task == "classification":

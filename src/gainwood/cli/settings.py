@@ -1,5 +1,6 @@
 """From the learning options, which are text, to `Settings`, which name labels by value."""
 
+import csv
 import math
 from collections.abc import Sequence
 from typing import Literal
@@ -10,6 +11,7 @@ from gainwood.files.phrases import listing, quote
 from gainwood.settings import Algorithm, Label, Settings, Task
 
 _HIGHEST_CONFIDENCE = 0.5
+_DIRECTIONS = {"up": 1, "down": -1}
 _ALGORITHM_OF_OPTION = {
     "max_leaves": "auto",
     "cost": "auto",
@@ -61,6 +63,8 @@ def settings_for(
         max_depth=learning.max_depth,
         min_samples_leaf=learning.min_samples_leaf,
         categorical=tuple(categorical),
+        ordered=orders_of(learning),
+        monotonic=directions_of(learning),
         min_gain=learning.min_gain,
         divide_missing=learning.divide_missing,
         empty_branches=learning.empty_branches,
@@ -77,6 +81,26 @@ def settings_for(
         ccp_alpha=learning.ccp_alpha or 0.0,
         positive=_positive(learning.positive, labels),
     )
+
+
+def orders_of(learning: Learning) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """What --ordered says. A level that holds a comma is written in double quotes."""
+    parts = (text.partition("=") for text in learning.ordered or ())
+    return tuple(
+        (name, tuple(level.strip() for level in next(csv.reader([levels], skipinitialspace=True))))
+        for name, _, levels in parts
+    )
+
+
+def directions_of(learning: Learning) -> tuple[tuple[str, int], ...]:
+    """What --monotonic says."""
+    directions = []
+    for text in learning.monotonic or ():
+        name, _, way = text.rpartition("=")
+        if not name or way not in _DIRECTIONS:
+            raise InputError(f"--monotonic {quote(text)} must be COLUMN=up or COLUMN=down.")
+        directions.append((name, _DIRECTIONS[way]))
+    return tuple(directions)
 
 
 def _positive(text: str | None, labels: Sequence[Label]) -> Label | None:

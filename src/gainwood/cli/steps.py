@@ -22,7 +22,7 @@ from gainwood.cli.terminal import note, note_all
 from gainwood.errors import InputError
 from gainwood.files.chunks import is_partitioned
 from gainwood.files.options import format_by_extension
-from gainwood.files.phrases import quote
+from gainwood.files.phrases import listing, quote
 from gainwood.files.reading import read_cells, read_file
 from gainwood.runtime import jit
 from gainwood.runtime.threads import thread_count
@@ -106,6 +106,9 @@ def fit(examples: Examples, learning: Learning, default_algorithm: Algorithm = "
             examples.classes,
         )
         tree = examples.learn(settings, thread_count(learning.jobs), report)
+    for column in tree.schema.columns:
+        if column.ordered and (column.name, ()) in settings.ordered:
+            note(f"Ordered {quote(column.name)} as {listing(column.categories, 12)}.")
     for column in tested_columns(tree):
         if column.identifier:
             note(
@@ -137,7 +140,7 @@ def assess(
     from gainwood.quality import assess_on_test, assess_training
     from gainwood.quality.units import read_keys
 
-    training, n_threads = examples.encoded, thread_count(learning.jobs)
+    training, n_threads = examples.encoded_for(tree.settings), thread_count(learning.jobs)
     groups = read_keys(examples.X, examples.groups, "--group", examples.weights)
     times = read_keys(examples.X, examples.times, "--time", examples.weights)
     with working("Measuring quality") as report:

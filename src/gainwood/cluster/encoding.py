@@ -1,7 +1,7 @@
 """Encoding partitions, each by itself and then under the schema that they turn out to share."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -55,9 +55,13 @@ class _Alone:
 
 
 def encode_parts(
-    parts: Spread, categorical: Sequence[str | int], task: Task, leaves_out_identifiers: bool
+    parts: Spread,
+    categorical: Sequence[str | int],
+    task: Task,
+    leaves_out_identifiers: bool,
+    in_order: Callable[[Schema], Schema] = lambda schema: schema,
 ) -> PartitionedTable:
-    """Read each `Part` once, and encode it under the schema that they share."""
+    """Read each `Part` once, and encode it under the schema that they share, put `in_order`."""
     alone = passes.keep(partial(_encode_alone, categorical, task), parts)
     summary = passes.combine(_summary, merge_summaries, alone)
     if summary is None:
@@ -66,6 +70,7 @@ def encode_parts(
     classes = frozenset(summary.labels.distinct or ()).union(*weightless)
     labels = dataclasses.replace(summary.labels, distinct=classes)
     schema = schema_of(dataclasses.replace(summary, labels=labels), leaves_out_identifiers)
+    schema = in_order(schema)
     filled = [piece for piece, size in zip(alone, sizes, strict=True) if size]
     pieces = passes.keep(partial(_conform, schema, summary.weighted), filled)
     columns = tuple(
@@ -82,7 +87,8 @@ def encode_parts(
     repeats = partial(_repeats, pieces, n_rows=table.n_rows)
     schema = with_row_counters(schema, table.n_rows, integers, table.combine, repeats)
     schema = with_repeated_identifiers(schema, table.n_rows, table.combine, marked)
-    return dataclasses.replace(table, schema=schema)
+    columns = tuple(replace(x, identifier=False) if x.ordered else x for x in schema.columns)
+    return dataclasses.replace(table, schema=replace(schema, columns=columns))
 
 
 def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> Stored:

@@ -7,6 +7,7 @@ from typing import Any
 
 import dask.dataframe as dd
 import pandas as pd
+from dask.dataframe.utils import has_known_categories
 
 from gainwood.cluster import passes
 from gainwood.cluster.encoding import Part, encode_parts
@@ -15,6 +16,7 @@ from gainwood.cluster.table import PartitionedTable
 from gainwood.errors import InputError
 from gainwood.settings import Settings
 from gainwood.table.containers import find_columns, open_table
+from gainwood.table.ordering import listed_columns, ordered_schema
 from gainwood.tree.tree import Tree
 
 
@@ -37,8 +39,23 @@ def opened_frame(
         passes.task(partial(_read_partition, number, names), *inputs)
         for number, inputs in enumerate(zip(*spreads, strict=True))
     ]
+    in_order = partial(ordered_schema, settings=settings, X=X._meta.drop(columns=names))
+    _check_levels_known(X._meta.drop(columns=names), settings)
     with scheduled(n_threads):
-        yield encode_parts(parts, settings.categorical, settings.task, settings.skips_identifiers)
+        categorical = (*settings.categorical, *listed_columns(settings))
+        yield encode_parts(parts, categorical, settings.task, settings.skips_identifiers, in_order)
+
+
+def _check_levels_known(meta: Any, settings: Settings) -> None:
+    settled = {*settings.categorical, *listed_columns(settings)}
+    for at, (name, dtype) in enumerate(meta.dtypes.items()):
+        is_ordered = getattr(getattr(dtype, "pyarrow_dtype", dtype), "ordered", False)
+        is_known = isinstance(dtype, pd.CategoricalDtype) and has_known_categories(meta[name])
+        if is_ordered and not is_known and settled.isdisjoint((name, at)):
+            raise InputError(
+                f"Column {name!r} is ordered, but Dask does not know its levels. List them in "
+                "`ordered`."
+            )
 
 
 def _check_column(X: Any, column: Any, role: str) -> None:

@@ -69,7 +69,7 @@ def choose_bins(sample: Ints, columns: Sequence[Column], n_threads: int = 1) -> 
     """Give frequent values a code each, and the rest a code for each range."""
     coded = BinnedColumn.zeros(len(columns) + 1)
     for at, column in enumerate(columns):
-        if column.kind == "category":
+        if column.kind == "category" and not column.ordered:
             n_categories = len(column.categories)
             coded[at].kind = FEW_CATEGORIES if n_categories < N_CODES else MANY_CATEGORIES
             coded[at].last_code = coded[at].n_distinct = n_categories

@@ -21,12 +21,13 @@ from gainwood.engine.grower import Searched, ask_together, search_node
 from gainwood.engine.plan import Plan
 from gainwood.engine.shards import AddUp, Divide, OpenNode, Shards, ThreadShards
 from gainwood.engine.splitter import has_few_values
-from gainwood.engine.state import new_work
+from gainwood.engine.state import ORDERED, new_work
 from gainwood.engine.subtree import RawNodes, new_growth
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.table.schema import Schema, Threshold
+from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.reshape import subtree_at
 from gainwood.tree.tree import Nodes, Outcome, Test, threshold_of
 
@@ -87,6 +88,7 @@ class Trials:
         tops = raw.records[1 : 1 + len(trials)]
         tops["low"], tops["high"] = lows, highs
         nodes = assemble(raw, self.scales, self.schema, self.columns, self.plan.exact_midpoints)
+        nodes = with_levels_listed(nodes, self.schema)
         stumps, width = [], nodes.counts.shape[1]
         for node, part in enumerate(parts, start=1):
             branches = slice(int(first_child[node]), int(first_child[node] + n_children[node]))
@@ -238,7 +240,7 @@ def _results(trials: Trials) -> SplitSearch:
         if by_ratio:
             information = float(math.log(weight) - work.splits[at].branch_terms / weight) / LN2
             ratio = max(0.0, gain - correction) / information if information > 0 else 0.0
-        is_refused = schema.columns[column].kind != "category" and gain <= correction
+        is_refused = trials.shards.binned.columns[at].kind == ORDERED and gain <= correction
         counts_toward_average = is_averaged[at] and not is_refused
         candidates[column] = Candidate(
             column, gain, correction, n_splits[at], ratio, counts_toward_average, trials

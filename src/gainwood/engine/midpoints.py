@@ -21,7 +21,7 @@ def cuts_between(low: Ints, high: Ints, columns: Ints, schema: Schema, exact: bo
     if is_number.all():
         return float_keys(_between_numbers(key_floats(low), key_floats(high), exact))
     cuts = (low >> 1) + (high >> 1) + (low & high & 1)
-    is_clock = (kinds != "integer") & (kinds != "date")
+    is_clock = np.isin(kinds, ("datetime", "time", "duration"))
     middle = cuts
     for span in () if exact else _ROUND_MICROSECONDS:
         rounded = middle - middle % span

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gainwood.criteria import CRITERIA
 from gainwood.criteria.base import Criterion
 from gainwood.engine.fixed_point import Scales
@@ -15,7 +17,10 @@ from gainwood.engine.state import (
     OWN_BRANCH,
     Params,
 )
-from gainwood.settings import Settings
+from gainwood.runtime.memory import Ints
+from gainwood.settings import Label, Settings
+from gainwood.table.encode import column_position
+from gainwood.table.schema import Schema
 
 MANY_SPLITS_CORRECTION = 0.5
 """By chance alone, the best of n splits gains about half of log n more than a single split."""
@@ -65,6 +70,10 @@ class Plan:
     columns_per_node: int | None = None
     """Search only so many columns, drawn anew at each node, as a random forest does."""
     seed: int = 0
+    monotonic: tuple[tuple[str | int, int], ...] = ()
+    """(column, 1 or -1): no cut of the column may lower, or raise, the mean or the rate of the
+    `positive` class from its left to its right."""
+    positive: Label | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> "Plan":
@@ -78,6 +87,8 @@ class Plan:
             criterion=criterion.name,
             skips_identifiers=settings.skips_identifiers,
             max_depth=settings.max_depth,
+            monotonic=settings.monotonic,
+            positive=settings.positive,
             leaf_rows=LEAST_PART if has_parts and settings.leaf_rows <= 1 else settings.leaf_rows,
             min_gain=settings.min_gain if settings.algorithm == "id3" else None,
             min_decrease=None if criterion.is_strictly_concave else 0,
@@ -96,8 +107,25 @@ class Plan:
         degree = 0 if scales.n_classes else 2 - criterion.variance_power
         return math.prod([criterion.unit, *[step] * degree])  # Unlike a power, it cannot raise.
 
+    def directions(self, schema: Schema) -> dict[int, int]:
+        """By each constrained column's position, the way that the mean or the second class goes."""
+        if len(schema.classes) == 1:
+            return {}
+        sign = -1 if schema.classes and self.positive == schema.classes[0] else 1
+        return {
+            column_position(column, schema.names, "monotonic"): sign * direction
+            for column, direction in self.monotonic
+        }
+
+    def params_on(self, scales: Scales, schema: Schema, columns: Ints) -> Params:
+        """The plan in the kernels' units, for these columns of the schema."""
+        directions = np.zeros(len(schema.columns), np.int64)
+        for column, direction in self.directions(schema).items():
+            directions[column] = direction
+        return self.params(scales, len(columns))._replace(directions=directions[columns])
+
     def params(self, scales: Scales, n_columns: int) -> Params:
-        """The plan in the kernels' units."""
+        """The plan in the kernels' units, without its constraints."""
         criterion, unit = self.criterion_for(scales.n_classes), float(scales.unit)
         gain_unit = max(self.gain_unit(scales), math.ulp(0))
 
@@ -135,6 +163,7 @@ class Plan:
             columns_per_node=int(self.columns_per_node or n_columns),
             seed=int(self.seed),
             max_run_weight=math.inf,
+            directions=np.zeros(n_columns, np.int64),
         )
 
 

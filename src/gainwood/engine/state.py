@@ -74,6 +74,9 @@ class Params(NamedTuple):
     seed: int
     max_run_weight: float
     """The exact search asks for raw values in runs of bins no heavier than this."""
+    directions: Ints
+    """For each column: 1 if a cut must not lower the second class's rate, or the mean, from its
+    left to its right; -1 if it must not raise it; else 0."""
 
 
 ORDERED, FEW_CATEGORIES, MANY_CATEGORIES = range(3)

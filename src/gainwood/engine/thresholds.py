@@ -8,7 +8,7 @@ are spread over finer buckets and bounded again, until what survives is few enou
 import math
 
 from gainwood.criteria import scan_by
-from gainwood.criteria.base import NO_GAIN, Context, Scan, weight_of
+from gainwood.criteria.base import NO_GAIN, Context, Cut, Scan, weight_of
 from gainwood.criteria.entropy import x_log_x
 from gainwood.engine import state as s
 from gainwood.engine.coding import shift_to_fit
@@ -29,6 +29,7 @@ from gainwood.runtime.jit import inline_kernel, kernel
 from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints, unsigned, wide
 
 _FEW_ENOUGH_TO_SORT = 12
+_ANY_GAIN = 1e200
 
 
 @inline_kernel
@@ -262,21 +263,71 @@ def _scan(
     search, split, left, span = work.search[0], work.splits[column], work.left, work.span
     need = needed(column, params.every_column, split, search)
     classes, tolerance = work.classes[: search.n_classes_present], search.tolerance
+    # A scan passes over the buckets that cannot come within its tolerance of its best cut, but
+    # under a constraint that cut may be forbidden.
+    direction = params.directions[column]
+    margin = _ANY_GAIN if direction else tolerance
     scan = Scan(
-        n_buckets, left, span, classes, work.terms, split.bonus, split.min_side, need, tolerance
+        n_buckets, left, span, classes, work.terms, split.bonus, split.min_side, need, margin
     )
     for bucket in range(n_buckets):
         bounds[bucket] = NO_GAIN
     has_sides = params.missing == s.BEST_SIDE and weight_of(missing, 0, context) > 0
     best = (NO_GAIN, 0, -1, 0)
     for side in range(2 if has_sides else 1):
-        for at in range(params.width):
-            left[at] = work.before[at] + (missing[at] if has_sides and side == 0 else 0)
-            span[at] = totals[at] - (0 if has_sides else missing[at])
+        _start_scan(side, has_sides, missing, totals, params.width, work)
         found = scan_by(params.criterion, table, context, scan, bounds)
+        if direction:  # That scan served only for its bounds.
+            _start_scan(side, has_sides, missing, totals, params.width, work)
+            found = _best_monotone_cut(
+                direction, params.criterion, table, context, scan, bounds, tolerance
+            )
         if found[0] > best[0] + tolerance:
             best = (found[0], side, found[1], found[2])
     return best
+
+
+@inline_kernel
+def _start_scan(
+    side: int, has_sides: bool, missing: Ints, totals: Ints, width: int, work: Work
+) -> None:
+    for at in range(width):
+        work.left[at] = work.before[at] + (missing[at] if has_sides and side == 0 else 0)
+        work.span[at] = totals[at] - (0 if has_sides else missing[at])
+
+
+@kernel
+def _best_monotone_cut(
+    direction: int,
+    criterion: int,
+    table: Ints,
+    context: Context,
+    scan: Scan,
+    bounds: Floats,
+    tolerance: float,
+) -> Cut:
+    """The best cut between buckets whose sides keep to the direction, given the buckets' bounds."""
+    left, right, width = scan.left, scan.span, context.width
+    base = scan.bonus + weighted_impurity(criterion, right, 0, context)
+    for at in range(width):
+        right[at] -= left[at]
+    best, best_bucket, best_left = NO_GAIN, -1, 0
+    for bucket in range(scan.n_buckets):
+        for at in range(width):
+            left[at] += table[unsigned(bucket * width + at)]
+            right[at] -= table[unsigned(bucket * width + at)]
+        if bounds[bucket] < max(scan.need, best - tolerance) or bounds[bucket] == NO_GAIN:
+            continue
+        low, high = weight_of(left, 0, context), weight_of(right, 0, context)
+        if min(low, high) < scan.min_side or weight_of(table, bucket, context) == 0:
+            continue
+        # A bucket's second sum is the second class's weight, or the sum of the targets.
+        if direction * (right[1] / high - left[1] / low) >= 0:
+            gain = base - weighted_impurity(criterion, left, 0, context)
+            gain -= weighted_impurity(criterion, right, 0, context)
+            if gain > best + tolerance:
+                best, best_bucket, best_left = gain, bucket, low
+    return best, best_bucket, best_left
 
 
 @inline_kernel

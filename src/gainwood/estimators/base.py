@@ -18,6 +18,7 @@ from gainwood.settings import Algorithm, Label, Settings, Task
 from gainwood.table.containers import first_few, is_dask_frame, open_table
 from gainwood.table.encode import encode_training
 from gainwood.table.identifiers import is_identifier_name
+from gainwood.table.ordering import with_orders
 from gainwood.table.series import is_a
 from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
 from gainwood.tree import model_file
@@ -37,11 +38,17 @@ _DOCS = {
         Prune to the subtree with the least mean impurity plus this much for each leaf.""",
     "positive": """positive : label, optional
         Of two classes, the one whose rate is shown and scored; by default the rarer.""",
+    "monotonic": """monotonic : dict, optional
+        ``{column: 1 or -1}``. As the column rises and all else stays, the number or the positive
+        class's probability never falls (1), or never rises (-1).""",
     "shared": """max_depth : int, optional
         The most tests on any path. By default there is no limit.
     categorical : list of str or int, optional
         Names or positions of columns to treat as categories, on top of text, boolean and category
         columns.
+    ordered : dict or list, optional
+        ``{column: categories from the lowest}``, or a list of columns to put in natural order.
+        Tests then take ranges of the categories. Columns of an ordered type need not be named.
     n_jobs : int, optional
         Threads to use; by default, every core that this process may use. It never changes the tree.
     """.rstrip(),
@@ -268,7 +275,7 @@ def _encoded(X: Any, y: Any, weights: Any, settings: Settings, n_threads: int) -
     training = encode_training(
         X, y, weights, categorical=settings.categorical, task=settings.task, n_threads=n_threads
     )
-    yield RowsInMemory(training, n_threads)
+    yield RowsInMemory(with_orders(training, settings, X), n_threads)
 
 
 def _class_positions(y: Any, n_rows: int, classes: tuple[Label, ...]) -> NDArray[np.int32]:

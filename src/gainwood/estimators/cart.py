@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sklearn.utils import Bunch
 
 from gainwood.estimators.base import Classifier, Estimator, Regressor
+from gainwood.estimators.parameters import Directions, Orders
 from gainwood.settings import Label
 
 
@@ -52,6 +53,7 @@ class CARTClassifier(Classifier, _Cart):
     %(ccp_alpha)s
     %(min_samples_leaf)s
     %(positive)s
+    %(monotonic)s
     %(shared)s
 
     %(attributes)s
@@ -67,6 +69,8 @@ class CARTClassifier(Classifier, _Cart):
         positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
+        monotonic: Directions = None,
         n_jobs: int | None = None,
     ) -> None:
         self.criterion = criterion
@@ -75,6 +79,8 @@ class CARTClassifier(Classifier, _Cart):
         self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
+        self.monotonic = monotonic
         self.n_jobs = n_jobs
 
 
@@ -88,6 +94,7 @@ class CARTRegressor(Regressor, _Cart):
         zeros alone.
     %(ccp_alpha)s
     %(min_samples_leaf)s
+    %(monotonic)s
     %(shared)s
 
     %(attributes)s
@@ -101,6 +108,8 @@ class CARTRegressor(Regressor, _Cart):
         min_samples_leaf: float = 1,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
+        monotonic: Directions = None,
         n_jobs: int | None = None,
     ) -> None:
         self.criterion = criterion
@@ -108,4 +117,6 @@ class CARTRegressor(Regressor, _Cart):
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
+        self.monotonic = monotonic
         self.n_jobs = n_jobs

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from gainwood.estimators.base import Classifier, Regressor
-from gainwood.estimators.parameters import Seed
+from gainwood.estimators.parameters import Directions, Orders, Seed
 from gainwood.settings import CopiesReading, Label, Objective
 
 
@@ -31,6 +31,7 @@ class TreeClassifier(Classifier):
         It weights `predict_proba`, as in scikit-learn; printed counts and rates stay real.
     %(min_samples_leaf)s
     %(positive)s
+    %(monotonic)s
     %(shared)s
 
     %(attributes)s
@@ -52,6 +53,8 @@ class TreeClassifier(Classifier):
         positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
+        monotonic: Directions = None,
         n_jobs: int | None = None,
     ) -> None:
         self.objective = objective
@@ -66,6 +69,8 @@ class TreeClassifier(Classifier):
         self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
+        self.monotonic = monotonic
         self.n_jobs = n_jobs
 
 
@@ -81,6 +86,7 @@ class TreeRegressor(Regressor):
         Whether equal rows, and whole-number weights, are each evidence or are one observation that
         matters more. "auto" takes them as evidence where chance could have repeated them.
     %(min_samples_leaf)s
+    %(monotonic)s
     %(shared)s
 
     %(attributes)s
@@ -98,6 +104,8 @@ class TreeRegressor(Regressor):
         min_samples_leaf: float = 1,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
+        monotonic: Directions = None,
         n_jobs: int | None = None,
     ) -> None:
         self.criterion = criterion
@@ -109,4 +117,6 @@ class TreeRegressor(Regressor):
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
+        self.monotonic = monotonic
         self.n_jobs = n_jobs

@@ -1,6 +1,6 @@
 """An estimator's parameters as `Settings`, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,12 @@ from sklearn.utils import check_random_state
 
 from gainwood.errors import InputError
 from gainwood.settings import Algorithm, Label, Settings, Task, builtin, check_settings, column_list
+from gainwood.table import values as cell
 from gainwood.table.containers import first_few
 
 Seed = int | np.random.RandomState | np.random.Generator | None
+Orders = Mapping[Any, Iterable[Any] | None] | Iterable[str | int] | None
+Directions = Mapping[Any, int] | None
 
 
 def settings_of(parameters: Mapping[str, Any], algorithm: Algorithm, task: Task) -> Settings:
@@ -32,6 +35,8 @@ def parameters_of(settings: Settings) -> dict[str, Any]:
     return asdict(settings) | {
         "min_samples_leaf": settings.leaf_rows,
         "categorical": list(settings.categorical) or None,
+        "ordered": {column: list(levels) or None for column, levels in settings.ordered} or None,
+        "monotonic": dict(settings.monotonic) or None,
         "costs": {(actual, said): cost for actual, said, cost in settings.costs} or None,
         "class_weight": dict(weights) if isinstance(weights, tuple) else weights,
     }
@@ -63,6 +68,28 @@ def _entries(amounts: Any) -> Any:
     )
 
 
+def _orders(orders: Any) -> Any:
+    if not isinstance(orders, Mapping):
+        return tuple((column, ()) for column in column_list(orders))
+
+    def levels(given: Any, name: str) -> Any:
+        if given is None:
+            return ()
+        if not isinstance(given, Iterable) or isinstance(given, str | Set):
+            return given
+        values = (cell.plain(level, name) for level in given)
+        return tuple(None if value is None else cell.as_category(value) for value in values)
+
+    return tuple((builtin(column), levels(given, str(column))) for column, given in orders.items())
+
+
+def _directions(directions: Any) -> Any:
+    """As in scikit-learn, 0 leaves a column free."""
+    if not isinstance(directions, Mapping):
+        return () if directions is None else directions
+    return tuple((builtin(x), builtin(way)) for x, way in directions.items() if way != 0)
+
+
 def _seed(state: Any) -> Any:
     if state is None or isinstance(state, np.random.RandomState):
         return int(check_random_state(state).randint(2**31 - 1))
@@ -71,6 +98,8 @@ def _seed(state: Any) -> Any:
 
 _SETTING_OF = {
     "categorical": column_list,
+    "ordered": _orders,
+    "monotonic": _directions,
     "costs": lambda costs: () if costs is None else _entries(costs),
     "class_weight": _entries,
     "random_state": _seed,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gainwood.estimators.base import Classifier
+from gainwood.estimators.parameters import Orders
 from gainwood.settings import Label
 
 
@@ -49,6 +50,7 @@ class ID3Classifier(Classifier):
         positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
         n_jobs: int | None = None,
     ) -> None:
         self.min_gain = min_gain
@@ -58,6 +60,7 @@ class ID3Classifier(Classifier):
         self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
         self.n_jobs = n_jobs
 
 
@@ -94,6 +97,7 @@ class C45Classifier(Classifier):
         positive: Label | None = None,
         max_depth: int | None = None,
         categorical: Iterable[str | int] | None = None,
+        ordered: Orders = None,
         n_jobs: int | None = None,
     ) -> None:
         self.prune = prune
@@ -102,4 +106,5 @@ class C45Classifier(Classifier):
         self.positive = positive
         self.max_depth = max_depth
         self.categorical = categorical
+        self.ordered = ordered
         self.n_jobs = n_jobs

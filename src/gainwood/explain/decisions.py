@@ -8,7 +8,7 @@ from gainwood.engine.plan import Plan
 from gainwood.explain.arithmetic import Working
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
-from gainwood.tree.tree import CLASS_TIE, Outcome, Tree
+from gainwood.tree.tree import CLASS_TIE, EDITS, Outcome, Tree
 from gainwood.words.languages import localised
 from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_value
@@ -19,7 +19,11 @@ def why_split(tree: Tree, working: Working, notation: Notation) -> Iterator[str]
     taken = working.taken
     assert taken is not None
     figures = _figures(taken, notation)
-    if tree.nodes.outcome[working.node] == Outcome.RAISED:
+    outcome = Outcome(tree.nodes.outcome[working.node])
+    if outcome in (Outcome.BY_HAND, Outcome.RECOUNTED):
+        yield notation.say(f"choice.{outcome.name.lower()}", **figures)
+        yield from _beside_best(working, taken, notation)
+    elif outcome == Outcome.RAISED:
         yield notation.say("choice.raised", removed=_removed_column(tree, working.node), **figures)
     elif taken is working.winner:
         yield from _why_winner(tree, working, taken, notation)
@@ -76,6 +80,8 @@ def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
 
 def _stop_key(tree: Tree, working: Working) -> str:
     settings, outcome = tree.settings, Outcome(tree.nodes.outcome[working.node])
+    if outcome in EDITS or outcome == Outcome.POOLED:
+        return outcome.name.lower() if working.impurity else _purity_key(tree)
     lost_a_subtree = tree.nodes.removed_leaves[working.node] > 0
     if outcome == Outcome.PRUNED and lost_a_subtree:
         if settings.algorithm == "c45":
@@ -86,7 +92,7 @@ def _stop_key(tree: Tree, working: Working) -> str:
     if outcome == Outcome.COLLAPSED and lost_a_subtree:
         return "collapsed"
     if not working.impurity:
-        return "constant" if tree.is_regression else "pure"
+        return _purity_key(tree)
     if (tree.nodes.outcome[tree.nodes.path(working.node)] == Outcome.RAISED).any():
         return "raised_above"
     if outcome == Outcome.MAX_DEPTH:
@@ -102,6 +108,23 @@ def _stop_key(tree: Tree, working: Working) -> str:
     if max(split.corrected_gain for split in working.splits) <= working.tie:
         return "no_corrected_gain"
     return "no_gain" if settings.algorithm != "auto" else "not_worth"
+
+
+def _purity_key(tree: Tree) -> str:
+    return "constant" if tree.is_regression else "pure"
+
+
+def _beside_best(working: Working, taken: WorkedSplit, notation: Notation) -> Iterator[str]:
+    """How a split that the learner did not choose on these rows compares with its best."""
+    best = working.winner or max(working.splits, key=lambda split: split.merit, default=None)
+    if best is None:
+        return
+    if best is taken:
+        yield notation.say("choice.also_best")
+    elif working.are_tied(taken, best):
+        yield notation.say("choice.ties_best", **_figures(best, notation))
+    else:
+        yield notation.say("choice.best", **_figures(best, notation))
 
 
 def _why_winner(

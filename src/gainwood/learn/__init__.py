@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from gainwood.engine.fixed_point import scales_over
 from gainwood.engine.grower import Progress
+from gainwood.learn import monotonic
 from gainwood.learn.rows import Rows, RowsInMemory
 from gainwood.runtime.threads import thread_count
 from gainwood.settings import Settings, check_positive, check_settings
 from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
+from gainwood.table.ordering import with_orders
 from gainwood.tree.tree import Tree
 
 
@@ -28,7 +30,7 @@ def fit_tree(
     training = encode_training(
         X, y, sample_weight, categorical=settings.categorical, task=settings.task
     )
-    return learn_tree(training, settings, thread_count(n_jobs), progress)
+    return learn_tree(with_orders(training, settings, X), settings, thread_count(n_jobs), progress)
 
 
 def learn_tree(
@@ -46,6 +48,8 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
         n_rows = scales_over(rows.combine, len(rows.schema.classes)).rows
         least = math.ceil(round(settings.leaf_rows * n_rows, 6))
         settings = replace(settings, min_samples_leaf=max(least, 1))
+    if settings.monotonic:
+        settings = monotonic.settled(rows, settings)
     if settings.algorithm == "id3":
         from gainwood.learn.id3 import learn
     elif settings.algorithm == "c45":
@@ -54,4 +58,4 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
         from gainwood.learn.cart import learn
     else:
         from gainwood.learn.default import learn
-    return learn(rows, settings, progress)
+    return monotonic.enforced(learn(rows, settings, progress))

@@ -7,6 +7,7 @@ from gainwood.criteria.base import TIE_BITS
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.schema import Schema
+from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.reshape import cut_off
 from gainwood.tree.tree import Nodes, Outcome, Tree, decide
 
@@ -47,9 +48,10 @@ def finish(
     tested = set(np.unique(nodes.column).tolist())
     columns = tuple(
         msgspec.structs.replace(column, categories=(), two_values=None)
-        if at not in tested and (column.categories or column.two_values)
+        if at not in tested and (column.categories or column.two_values) and not column.ordered
         else column
         for at, column in enumerate(schema.columns)
     )
     schema = msgspec.structs.replace(schema, columns=columns)
+    nodes = with_levels_listed(nodes, schema)
     return Tree(schema, settings, nodes, value, decide(value) if decision is None else decision)

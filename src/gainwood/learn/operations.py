@@ -1,35 +1,52 @@
 """Operations on the nodes of any tree, given its training rows: search, split, grow and prune.
 
-Each takes `Nodes` and gives new ones, with the rows' counts; `finishing.finish` makes a model of
+Each takes `Nodes` and gives new ones, with the rows' counts; `answers.py` makes a model of
 those. The tree's categories must be at the positions that the table's schema has for them.
 `tree/reshape.py` has the operations that need no rows, and `engine/counting.py` counts any table.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress, groupby, pairwise
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from gainwood.engine.candidates import SplitFinder, SplitSearch
+from gainwood.engine.candidates import Candidate, SplitFinder, SplitSearch
 from gainwood.engine.counting import recount_over
 from gainwood.engine.fixed_point import Scales, scales_of
 from gainwood.engine.plan import Plan
 from gainwood.engine.state import BEST_SIDE, FRACTIONAL, OWN_BRANCH
 from gainwood.errors import InputError
 from gainwood.learn import learn_tree
+from gainwood.learn.c45.tidying import lower_thresholds, threshold_columns, values_below
 from gainwood.runtime.memory import LARGEST_KEY, MISSING, Floats, Ints, float_key
 from gainwood.settings import Settings
 from gainwood.table import values as cell
+from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
-from gainwood.table.schema import Column
+from gainwood.table.schema import Category, Column
 from gainwood.tree.importance import gains_of
-from gainwood.tree.membership import keys_at, rows_through, weights_at
-from gainwood.tree.reshape import cut_off, graft, stump, subtree_at
-from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test
+from gainwood.tree.levels import with_levels_listed
+from gainwood.tree.membership import rows_through, weights_at
+from gainwood.tree.reshape import cut_off, graft, stump, subtree_at, without_idle_tests
+from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
+
+# A search holds its node's entries, which for a million rows are tens of megabytes.
+_NODES_REMEMBERED = 6
+
+
+class _AtNode:
+    """The rows at one node, and their search once it has been asked for."""
+
+    def __init__(self, rows: Ints, fractions: Floats | None) -> None:
+        self.rows, self.fractions = rows, fractions
+        self.searches: dict[SplitFinder, SplitSearch] = {}
 
 
 class NodeOperations:
@@ -37,19 +54,26 @@ class NodeOperations:
 
     def __init__(self, training: Training, settings: Settings, n_threads: int = 1) -> None:
         self.training, self.settings, self.n_threads = training, settings, n_threads
-        # Whoever names a column may split on it, even if it looks like an identifier.
-        self.plan = replace(Plan.of(settings), skips_identifiers=False)
+        self.plan = Plan.of(settings)
         self._divides_rows = self.plan.missing == FRACTIONAL
+        self._recent: dict[Hashable, _AtNode] = {}
 
     def rows_at(self, nodes: Nodes, node: int) -> tuple[Ints, Floats | None]:
         """The rows that reach a node, and the part of each that does; None if all are whole."""
-        shares = nodes.share if self._divides_rows else None
-        ((_, rows, fractions),) = rows_through(nodes, self.training.table, shares, [node])
-        return rows, fractions
+        at_node = self._at(nodes, node)
+        return at_node.rows, at_node.fractions
 
     def candidates(self, nodes: Nodes, node: int) -> SplitSearch:
-        """Each column's best split of a node's rows."""
-        return self._finder.search(*self.rows_at(nodes, node))
+        """The best split of a node's rows by each column that the learner would look at."""
+        return self._search(nodes, node, self._finder)
+
+    def stump_of(self, candidate: Candidate) -> Nodes:
+        """A candidate as a tree of one test, with the threshold that the learner would keep."""
+        nodes = subtree_at(candidate.stump.nodes, candidate.stump.node)
+        if self.settings.algorithm != "c45":
+            return nodes
+        values = values_below(threshold_columns(nodes), nodes.cut, self.training)
+        return lower_thresholds(nodes, values, self.training.schema)
 
     def split(
         self,
@@ -65,35 +89,37 @@ class NodeOperations:
         form one more group. With neither it is the column's best. Missing values go where the
         learner would send them.
         """
-        rows, fractions = self.rows_at(nodes, node)
-        described, part = self.training.schema.columns[column], self._part(rows, fractions)
-        if at is None and groups is None:
-            best = self._finder.search(rows, fractions).candidates[column]
-            if best is None:
-                raise InputError(
-                    f"{described.name!r} offers no split of the rows at node {node}. Choose "
-                    "another column."
-                )
-            choices = [subtree_at(best.stump.nodes, best.stump.node)]
-        else:
-            keys = keys_at(self.training, column, rows)
-            choices = self._stumps(described, column, keys, at, groups)
-        counted = [self._counted(choice, part) for choice in choices]
-        criterion = self.plan.criterion_for(len(part.schema.classes))
-        chosen = max(counted, key=lambda choice: gains_of(choice, criterion)[0])
-        is_pure = (
-            (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.spread == 0
-        )
-        outcome = np.where(is_pure, Outcome.PURE, Outcome.PRUNED)
-        outcome[0] = Outcome.SPLIT
-        return graft(nodes, {node: replace(chosen, outcome=outcome)})
+        return graft(nodes, {node: self._split(nodes, node, column, at, groups)})
+
+    def move(
+        self, nodes: Nodes, node: int, at: Any = None, groups: Sequence[Iterable[Any]] | None = None
+    ) -> Nodes:
+        """Split a node anew on its own column, and hang its old subtrees on the new branches."""
+        old, column = subtree_at(nodes, node), int(nodes.column[node])
+        top = self._split(nodes, node, column, at, groups)
+        # Their groups were made of the categories that used to arrive.
+        is_regrouped = (old.column == column) & (old.test == Test.CATEGORIES) & (old.depth > 0)
+        if not self.training.schema.columns[column].ordered:
+            old = cut_off(old, is_regrouped, Outcome.UNGROWN)
+        kept = {1 + new: subtree_at(old, 1 + was) for was, new in _heirs(old, top).items()}
+        moved = graft(top, kept)
+        part = self._part(nodes, node, set(moved.column.tolist()))
+        counted = self._counted(moved, part)
+        counted = as_recounted(counted, (counted.counts != moved.counts).any(axis=1))
+        if (shorter := without_idle_tests(counted)) is not counted:
+            counted = self._counted(shorter, part)  # Rows that stopped at those tests now go on.
+        return graft(nodes, {node: counted})
 
     def grow(self, nodes: Nodes, node: int) -> Nodes:
-        """Replace a node's subtree by what the learner makes of its rows, pruning included.
+        """Replace a node's subtree by what the learner makes of its rows, pruning included."""
+        return graft(nodes, {node: self.learn_at(nodes, node).nodes})
+
+    def learn_at(self, nodes: Nodes, node: int) -> Tree:
+        """The learner's tree of a node's rows.
 
         Limits on depth and on leaves still hold for the whole tree, if it was within them.
         """
-        settings, part = self.settings, self._part(*self.rows_at(nodes, node))
+        settings, part = self.settings, self._part(nodes, node)
         depth, leaves = settings.max_depth, settings.max_leaves
         leaves_elsewhere = nodes.n_leaves - subtree_at(nodes, node).n_leaves
         own = msgspec.structs.replace(
@@ -102,27 +128,92 @@ class NodeOperations:
             max_leaves=None if leaves is None else max(1, leaves - leaves_elsewhere),
             ccp_alpha=float(settings.ccp_alpha * nodes.weight[0] / nodes.weight[node]),
         )
-        return graft(
-            nodes, {node: self._counted(learn_tree(part, own, self.n_threads).nodes, part)}
-        )
+        if node and settings.class_weight == "balanced":  # Over the whole table, not these rows.
+            counts = nodes.counts[0][nodes.counts[0] > 0]
+            labels = compress(part.schema.classes, nodes.counts[0])
+            weights = zip(labels, (counts.mean() / counts).tolist(), strict=True)
+            own = msgspec.structs.replace(own, class_weight=tuple(weights))
+        tree = learn_tree(part, own, self.n_threads)
+        if not node:
+            return tree
+        outcome = np.append(Outcome.REGROWN, tree.nodes.outcome[1:])
+        return replace(tree, nodes=replace(self._counted(tree.nodes, part), outcome=outcome))
 
     @staticmethod
     def prune(nodes: Nodes, node: int) -> Nodes:
         """Turn a node into a leaf."""
-        return cut_off(nodes, np.arange(len(nodes)) == node, Outcome.PRUNED)
+        return cut_off(nodes, np.arange(len(nodes)) == node, Outcome.BY_HAND)
 
     @cached_property
     def _finder(self) -> SplitFinder:
         return SplitFinder(self.training, self.plan, self.n_threads)
 
     @cached_property
+    def _finder_with_identifiers(self) -> SplitFinder:
+        plan = replace(self.plan, skips_identifiers=False)
+        return SplitFinder(self.training, plan, self.n_threads)
+
+    @cached_property
     def _scales(self) -> Scales:
         return scales_of(self.training, self._divides_rows)
 
-    def _part(self, rows: Ints, fractions: Floats | None) -> Training:
-        part = (
-            self.training if len(rows) == self.training.table.n_rows else self.training.take(rows)
+    def _at(self, nodes: Nodes, node: int) -> _AtNode:
+        """Remembered by the tests on the way to the node, since each change renumbers the nodes."""
+        key = _way_to(nodes, node)
+        if (at_node := self._recent.pop(key, None)) is None:
+            shares = nodes.share if self._divides_rows else None
+            ((_, rows, fractions),) = rows_through(nodes, self.training.table, shares, [node])
+            at_node = _AtNode(rows, fractions)
+        self._recent[key] = at_node
+        if len(self._recent) > _NODES_REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return at_node
+
+    def _search(self, nodes: Nodes, node: int, finder: SplitFinder) -> SplitSearch:
+        at_node = self._at(nodes, node)
+        if finder not in at_node.searches:
+            at_node.searches[finder] = finder.search(at_node.rows, at_node.fractions)
+        return at_node.searches[finder]
+
+    def _split(self, nodes: Nodes, node: int, column: int, at: Any, groups: Any) -> Nodes:
+        """The tree of one test that `split` grafts on."""
+        described, part = self.training.schema.columns[column], self._part(nodes, node, {column})
+        if at is None and groups is None:
+            # Whoever names a column may split on it, even if it looks like an identifier.
+            is_skipped = described.identifier and self.plan.skips_identifiers
+            finder = self._finder_with_identifiers if is_skipped else self._finder
+            best = self._search(nodes, node, finder).candidates[column]
+            if best is None:
+                is_constrained = column in self.plan.directions(self.training.schema)
+                raise InputError(
+                    f"{described.name!r} offers no split of the rows at node {node}"
+                    f"{' that keeps to its monotonic direction' * is_constrained}. Choose "
+                    "another column."
+                )
+            choices = [self.stump_of(best)]
+        else:
+            cells = part.table.columns[column]
+            assert cells is not None
+            stumps = self._stumps(described, column, cells.keys(), at, groups)
+            choices = [with_levels_listed(each, part.schema) for each in stumps]
+        counted = [self._counted(choice, part) for choice in choices]
+        criterion = self.plan.criterion_for(len(part.schema.classes))
+        chosen = max(counted, key=lambda choice: gains_of(choice, criterion)[0])
+        is_pure = (
+            (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.spread == 0
         )
+        outcome = np.where(is_pure, Outcome.PURE, Outcome.UNGROWN)
+        outcome[0] = Outcome.BY_HAND
+        return replace(chosen, outcome=outcome)
+
+    def _part(self, nodes: Nodes, node: int, columns: Container[int] | None = None) -> Training:
+        """The rows at a node, with only these columns."""
+        (rows, fractions), part = self.rows_at(nodes, node), self.training
+        if columns is not None:
+            cells = (x if at in columns else None for at, x in enumerate(part.table.columns))
+            part = replace(part, table=replace(part.table, columns=tuple(cells)))
+        if len(rows) < part.table.n_rows:
+            part = part.take(rows)
         if fractions is None:
             return part
         return replace(part, weights=weights_at(self.training, rows, fractions))
@@ -139,6 +230,11 @@ class NodeOperations:
     ) -> list[Nodes]:
         """A given test, with each place for missing values that the learner allows."""
         is_category = column.kind == "category"
+        if column.ordered and groups is None:
+            groups, at = (
+                [column.categories[: _position_of(column, at, _positions(column)) + 1]],
+                None,
+            )
         if (at is not None, groups is not None) != (not is_category, is_category):
             holds, give = (
                 ("categories", "groups") if is_category else ("ordered values", "a threshold")
@@ -146,8 +242,10 @@ class NodeOperations:
             raise InputError(f"{column.name!r} holds {holds}. To split it, give {give}.")
         test, cut, branch_of, known = Test.CATEGORIES, 0, {}, keys[keys != MISSING]
         if is_category:
-            branch_of = _branches_of(column, groups, np.unique(known).tolist())
-            sizes = np.bincount(np.fromiter(branch_of.values(), int), minlength=max(2, len(groups)))
+            present = np.flatnonzero(np.bincount(known)).tolist()
+            branch_of = _branches_of(column, groups, present)
+            n_groups = max(2, len(groups), 1 + max(branch_of.values(), default=0))
+            sizes = np.bincount([branch_of[x] for x in present], minlength=n_groups)
         else:
             test, cut = Test.THRESHOLD, _key_of(column, at)
             sizes = np.bincount(known > cut, minlength=2)
@@ -165,6 +263,45 @@ class NodeOperations:
         ]
 
 
+def as_recounted(nodes: Nodes, has_changed: NDArray[np.bool_]) -> Nodes:
+    """Where a node's rows have changed, only a person's own reasons for it still hold."""
+    is_stale = has_changed & ~np.isin(nodes.outcome, (Outcome.BY_HAND, Outcome.UNGROWN))
+    rivals = nodes.rivals.copy()
+    rivals[is_stale] = None
+    return replace(
+        nodes, outcome=np.where(is_stale, Outcome.RECOUNTED, nodes.outcome), rivals=rivals
+    )
+
+
+def _way_to(nodes: Nodes, node: int) -> Hashable:
+    """The tests above a node, and the branch taken at each."""
+    return tuple(
+        (
+            child - int(nodes.first_child[at]),
+            *(int(x[at]) for x in (nodes.test, nodes.column, nodes.cut, nodes.missing_branch)),
+            *(x[nodes.listed(at)].tobytes() for x in (nodes.listed_category, nodes.listed_branch)),
+        )
+        for at, child in pairwise(nodes.path(node))
+    )
+
+
+def _heirs(old: Nodes, new: Nodes) -> dict[int, int]:
+    """For branches of one root, the branch of the other that takes most of the same values."""
+    if old.test[0] != new.test[0]:
+        return {}
+    if old.test[0] != Test.CATEGORIES:
+        return {branch: branch for branch in range(min(old.n_children[0], new.n_children[0]))}
+    was, now = (
+        dict(zip(x.listed_category[x.listed(0)].tolist(), x.listed_branch.tolist(), strict=False))
+        for x in (old, new)
+    )
+    heirs: dict[int, int] = {}
+    for (before, after), _ in Counter((was[x], now[x]) for x in was if x in now).most_common():
+        if before not in heirs and after not in heirs.values():
+            heirs[before] = after
+    return heirs
+
+
 def _key_of(column: Column, threshold: Any) -> int:
     value = cell.plain(threshold, column.name)
     number = math.nan if value is None else cell.comparable(value, column)
@@ -178,14 +315,39 @@ def _key_of(column: Column, threshold: Any) -> int:
 def _branches_of(
     column: Column, groups: Sequence[Iterable[Any]], present: list[int]
 ) -> dict[int, int]:
-    """The branch of each category that is present at the node, by its position in the column."""
-    positions, named = {value: at for at, value in enumerate(column.categories)}, {}
+    """The branch of each category that is present at the node, by its position in the column.
+
+    An ordered column's groups must be ranges. They take the branches in its order.
+    """
+    positions, named = _positions(column), dict[int, int]()
     for branch, group in enumerate(groups):
         for given in [group] if isinstance(group, str) else group:
-            value = cell.plain(given, column.name)
-            position = None if value is None else positions.get(cell.as_category(value))
-            if position is None or position in named:
-                fault = "is not a category of" if position is None else "is in two groups of"
-                raise InputError(f"{given!r} {fault} {column.name!r}. Correct the groups.")
+            if (position := _position_of(column, given, positions)) in named:
+                raise InputError(f"{given!r} is in two groups of {column.name!r}. Correct them.")
             named[position] = branch
-    return {position: named.get(position, len(groups)) for position in present}
+    listed = sorted({*present, *named}) if column.ordered else present
+    branches = [named.get(position, len(groups)) for position in listed]
+    if column.ordered:
+        runs = [branch for branch, _ in groupby(branches)]
+        if len(set(runs)) < len(runs):
+            raise InputError(
+                f"{column.name!r} is ordered, so each group must be a range of its levels, "
+                f"{first_few(column.categories)}. Correct the groups, or fit with the column in "
+                "`categorical`."
+            )
+        branches = [runs.index(branch) for branch in branches]
+    return dict(zip(listed, branches, strict=True))
+
+
+def _positions(column: Column) -> dict[Category, int]:
+    return {category: at for at, category in enumerate(column.categories)}
+
+
+def _position_of(column: Column, given: Any, positions: dict[Category, int]) -> int:
+    value = cell.plain(given, column.name)
+    if value is None or (category := cell.as_category(value)) not in positions:
+        raise InputError(
+            f"{given!r} is not a category of {column.name!r}, which has "
+            f"{first_few(column.categories)}."
+        )
+    return positions[category]

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from gainwood.model.editing import EditMethods
 from gainwood.model.exports import ExportMethods
 from gainwood.model.fitted import Fitted
 from gainwood.model.pictures import PictureMethods
@@ -18,7 +19,13 @@ from gainwood.tree.tree import Tree
 
 
 class TreeMethods(
-    PredictionMethods, QualityMethods, WordMethods, PictureMethods, ReportMethods, ExportMethods
+    PredictionMethods,
+    QualityMethods,
+    WordMethods,
+    PictureMethods,
+    ReportMethods,
+    ExportMethods,
+    EditMethods,
 ):
     """The methods that `Model` and the estimators share."""
 

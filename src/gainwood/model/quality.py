@@ -105,7 +105,8 @@ class QualityMethods(HasTree):
         Raises
         ------
         InputError
-            If there are too few rows for an estimate to mean anything.
+            If there are too few rows for an estimate to mean anything, or if the tree was edited
+            and there is no `test`.
         """
         from gainwood.quality import assess
         from gainwood.quality.folds import FEWEST_ROWS
@@ -113,6 +114,11 @@ class QualityMethods(HasTree):
         quality = assess(
             self.tree_, X, y, sample_weight, groups=groups, time=time, test=test, n_jobs=self.n_jobs
         )
+        if quality is None and self.tree_.is_edited:
+            raise InputError(
+                "This tree was edited or recounted, which further fits cannot repeat. Score it on "
+                "rows that it has not seen: give them as `test`, or call `evaluate`."
+            )
         if quality is None:
             raise InputError(
                 f"Quality is not estimated from fewer than {FEWEST_ROWS} different rows. Give "

@@ -60,7 +60,8 @@ def assess(
     Returns
     -------
     Quality or None
-        None if the table has too few rows for an estimate to mean anything.
+        None if the table has too few rows for an estimate to mean anything, or if the tree was
+        edited and there is no `test`.
     """
     refuse_dask(X)
     # By the model's columns: a further one in X, even the target, must not be learnt from.
@@ -89,6 +90,8 @@ def assess_training(
     times: RowKeys | None = None,
 ) -> Quality | None:
     """Do as `assess` does, for a table that is already encoded."""
+    if tree.is_edited:  # The folds' trees would be the learner's own.
+        return None
     folds = divide_rows(training, tree.settings.random_state, groups, times)
     if folds is None:
         return None

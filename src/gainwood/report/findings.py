@@ -109,7 +109,7 @@ def of_training_table(
         segments(tree, *(test or ()), groups=test_groups, lang=lang, n_jobs=n_jobs, worth=worth),
         n_rows=training.table.n_rows,
         quality=quality,
-        unmeasured="few_rows" if with_quality else "skipped",
+        unmeasured="edited" if tree.is_edited else "few_rows" if with_quality else "skipped",
         new_rows="test" if test else None,
         curves=curves,
     )

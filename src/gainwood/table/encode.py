@@ -179,19 +179,23 @@ def _encode_target(
 
 
 def marked_positions(categorical: Iterable[str | int], names: Sequence[str]) -> set[int]:
-    positions = {name: at for at, name in enumerate(names)} if categorical else {}
-    marked = set()
-    for column in categorical:
-        if isinstance(column, str) and column in positions:
-            marked.add(positions[column])
-        elif not isinstance(column, str) and -len(names) <= column < len(names):
-            marked.add(column % len(names))
-        else:
-            raise InputError(
-                f"`categorical` names the column {column!r}, which the table does not have. "
-                f"Its {len(names):,} columns are {first_few(names)}."
-            )
-    return marked
+    positions: dict[str | int, int] = {x: at for at, x in enumerate(names)} if categorical else {}
+    return {
+        positions[column] if column in positions else column_position(column, names, "categorical")
+        for column in categorical
+    }
+
+
+def column_position(column: str | int, names: Sequence[str], setting: str) -> int:
+    """Find the column that a setting gives by its name or its position."""
+    if isinstance(column, str) and column in names:
+        return names.index(column)
+    if not isinstance(column, str) and -len(names) <= column < len(names):
+        return column % len(names)
+    raise InputError(
+        f"`{setting}` names the column {column!r}, which the table does not have. "
+        f"Its {len(names):,} columns are {first_few(names)}."
+    )
 
 
 def _another_table(subject: str) -> InputError:

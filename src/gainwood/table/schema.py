@@ -50,6 +50,9 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     kind: Kind
     categories: tuple[Category, ...] = ()
     """Sorted: booleans and numbers, then text. A model keeps them only for columns it tests."""
+    ordered: bool = False
+    """The categories are levels, lowest first, and may include some that no row has. A test takes
+    ranges of them. A model keeps them whether it tests the column or not."""
     utc: bool = False
     """A datetime column that had a time zone; its instants are held in UTC."""
     two_values: tuple[float, float] | None = None

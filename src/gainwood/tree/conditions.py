@@ -24,10 +24,16 @@ class Condition:
     def and_below(self, deeper: "Condition") -> "Condition":
         """Merge with a test of the same column further down the same path.
 
-        The deeper test saw only rows that passed this one, so its bounds and sets are the tighter.
+        The deeper test saw only rows that passed this one, so its bounds are the tighter. Its set
+        may not be: a test of ordered categories lists them all.
         """
+        categories = deeper.categories
+        if categories is not None and self.categories is not None:
+            passed = set(self.categories)
+            categories = tuple(category for category in categories if category in passed)
         return replace(
             deeper,
+            categories=categories,
             missing=self.missing and deeper.missing,
             present=self.present and deeper.present,
             above=self.above if deeper.above is None else deeper.above,

@@ -13,7 +13,7 @@ from gainwood.settings import check_settings
 from gainwood.table.schema import Category, Column, Schema
 from gainwood.table.values import MICROSECONDS_A_DAY, as_float, category_order
 from gainwood.tree.file_format import ModelFile, Node
-from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Rival, Test, Tree
+from gainwood.tree.tree import EDITS, NO_BRANCH, Nodes, Outcome, Rival, Test, Tree
 
 _OUTCOMES = {outcome.name.lower(): outcome.value for outcome in Outcome}
 _TESTS = {test.name.lower(): test.value for test in Test}
@@ -26,6 +26,9 @@ def tree_of(saved: ModelFile) -> Tree:
     schema, settings, records = saved.schema, saved.settings, saved.nodes
     check_settings(settings)
     _check_schema(schema, settings.task == "regression")
+    for name, _ in settings.monotonic:
+        is_ordered = (x.ordered or x.kind != "category" for x in schema.columns if x.name == name)
+        _require(any(is_ordered) and len(schema.classes) <= 2, "a constraint does not suit it")
     reader = _NodeReader(schema)
     fields = []
     for at, record in enumerate(records):
@@ -83,10 +86,10 @@ class _NodeReader:
         _require(node.column in self.columns, "the column is not in the schema")
         _require(node.removed_column in self.columns, "the removed column is not in the schema")
         _require(node.outcome in _OUTCOMES, "the outcome is unknown")
-        is_inner = node.test != "leaf"
+        is_inner, outcome = node.test != "leaf", _OUTCOMES[node.outcome]
         has_parts = (
             node.column is not None,
-            _OUTCOMES[node.outcome] in (Outcome.SPLIT, Outcome.RAISED),
+            outcome in (Outcome.SPLIT, Outcome.RAISED) or (is_inner and outcome in EDITS),
             node.threshold is not None,
             bool(node.groups),
         )
@@ -102,7 +105,7 @@ class _NodeReader:
             cut,
             NO_BRANCH if node.missing_branch is None else node.missing_branch,
             len(self.listed) - n_listed,
-            _OUTCOMES[node.outcome],
+            outcome,
             self.columns[node.removed_column],
             self._read_answer(node),
         )
@@ -125,6 +128,9 @@ class _NodeReader:
         _require(-1 not in branches, "a category is not in the schema")
         _require(all(node.groups), "a group of categories is empty")
         _require(len(branches) == sum(map(len, node.groups)), "a category is listed twice")
+        if column.ordered:
+            in_order = [branches.get(at, -1) for at in range(len(positions))]
+            _require(in_order == sorted(branches.values()), "the groups are not ranges of levels")
         self.listed.extend(sorted(branches.items()))
         return 0
 
@@ -174,10 +180,11 @@ def _check_schema(schema: Schema, is_regression: bool) -> None:
     _require(bool(schema.classes) != is_regression, "the classes do not suit the task")
     _require(_is_ascending(schema.classes), "the classes are not sorted and distinct")
     for column in schema.columns:
-        pair = column.two_values
+        pair, in_order = column.two_values, sorted(column.categories, key=category_order)
         is_sound = (
-            _is_ascending(column.categories)
+            _is_ascending(tuple(in_order) if column.ordered else column.categories)
             and (column.kind == "category" or not column.categories)
+            and (bool(column.categories) or not column.ordered)
             and (column.kind == "datetime" or not column.utc)
             and (pair is None or (column.kind == "number" and pair[0] < pair[1]))
         )
@@ -186,7 +193,7 @@ def _check_schema(schema: Schema, is_regression: bool) -> None:
 
 def _check_amounts(tree: Tree) -> None:
     nodes = tree.nodes
-    may_be_empty = (nodes.outcome == Outcome.NO_ROWS) & (nodes.parent >= 0)
+    may_be_empty = np.isin(nodes.outcome, (Outcome.NO_ROWS, *EDITS)) & (nodes.parent >= 0)
     _require_of_all((nodes.weight > 0) | may_be_empty, "the counts are all zero")
     below = np.bincount(nodes.parent[1:], nodes.weight[1:], len(nodes))
     _require_of_all(below <= nodes.weight * (1 + _SLACK), "the children hold more rows than it")

@@ -74,6 +74,13 @@ def subtree_at(nodes: Nodes, root: int) -> Nodes:
     return select(nodes, level_order(nodes.first_child, nodes.n_children, root))
 
 
+def descendants(nodes: Nodes, node: int) -> NDArray[np.bool_]:
+    """Which nodes are below this one."""
+    is_below = np.zeros(len(nodes), bool)
+    is_below[level_order(nodes.first_child, nodes.n_children, node)[1:]] = True
+    return is_below
+
+
 def graft(nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
     """Put each subtree in the place of a node and of all that is below it."""
     parts = [nodes, *subtrees.values()]
@@ -85,6 +92,28 @@ def graft(nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
     stand_in[list(subtrees)] = starts[1:]
     order = level_order(first_child[stand_in], joined.n_children[stand_in])
     return select(joined, stand_in[order])
+
+
+def without_idle_tests(nodes: Nodes) -> Nodes:
+    """Put in the place of each test that sends rows down one branch only, what is on that branch.
+
+    A threshold that parts values from missing ones alone, or a test without rows, becomes a leaf.
+    """
+    used = 1 + np.flatnonzero(nodes.weight[1:])
+    n_used = np.bincount(nodes.parent[used], minlength=len(nodes))
+    cuts = np.flatnonzero((nodes.test == Test.THRESHOLD) & (n_used > 1))
+    is_spent = (n_used == 0) & ~nodes.is_leaf
+    is_spent[cuts] = nodes.weight[np.add.outer(np.arange(2), nodes.first_child[cuts])].min(0) == 0
+    if is_spent.any():
+        return without_idle_tests(cut_off(nodes, is_spent, Outcome.UNGROWN))
+    lone = used[n_used[nodes.parent[used]] == 1]
+    if not len(lone):
+        return nodes
+    stand_in = np.arange(len(nodes))
+    for child in lone[::-1].tolist():
+        stand_in[nodes.parent[child]] = stand_in[child]
+    order = level_order(nodes.first_child[stand_in], nodes.n_children[stand_in])
+    return select(nodes, stand_in[order])
 
 
 def cut_off(nodes: Nodes, where: NDArray[np.bool_], outcome: Outcome) -> Nodes:

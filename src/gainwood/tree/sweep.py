@@ -88,6 +88,8 @@ def build_machine(
     tested, slots = np.unique(nodes.column[inner], return_inverse=True)
     n_categories = np.array([len(schema.columns[at].categories) for at in tested.tolist()])
     is_category = nodes.test[inner] == Test.CATEGORIES
+    if n_categories[slots][~is_category].any():
+        return None  # A learner's cuts of ordered categories, before their levels are listed.
     n_jumps = np.where(is_category, n_categories[slots] + 2, 0)
     if n_jumps.sum() + 32 * len(nodes) > min(_MOST_JUMPS_A_ROW * table.n_rows, 2**26):
         return None

@@ -48,6 +48,19 @@ class Outcome(IntEnum):
     """Its subtree was removed because it was not expected to pay on new rows."""
     NO_ROWS = 9
     """A leaf for a category that no training row brought to its parent, whose answer it gives."""
+    POOLED = 10
+    """Its subtree was removed because monotonic constraints gave all its leaves one answer."""
+    BY_HAND = 11
+    """A person chose its test, or pruned it."""
+    UNGROWN = 12
+    """A leaf on a branch of a person's test."""
+    REGROWN = 13
+    """A person had the learner make this subtree, apart from the rest of the tree."""
+    RECOUNTED = 14
+    """The learner decided it on other rows than those that it now counts."""
+
+
+EDITS = (Outcome.BY_HAND, Outcome.UNGROWN, Outcome.REGROWN, Outcome.RECOUNTED)
 
 
 class Rival(NamedTuple):
@@ -167,9 +180,15 @@ class Nodes(_ReadOnlyArrays):
 
     @cached_property
     def share(self) -> Floats:
-        """Each node's part of its parent's weight; 1 for the root."""
-        above = self.weight[np.maximum(self.parent, 0)]
-        return read_only(self.weight / np.where(above > 0, above, 1))
+        """Each node's part of the weight that its parent passes on; 1 for the root.
+
+        After a recount, some rows may stop at the parent, or all: its branches then share alike.
+        """
+        parent = np.maximum(self.parent, 0)
+        above, passed = self.weight[parent], np.bincount(parent[1:], self.weight[1:], len(self))
+        above[1:] = np.where(np.isclose(passed[parent], above, 1e-7, 0), above, passed[parent])[1:]
+        alike = 1 / np.maximum(self.n_children[parent], 1)
+        return read_only(np.divide(self.weight, above, out=alike, where=above > 0))
 
     @property
     def is_leaf(self) -> NDArray[np.bool_]:
@@ -236,6 +255,11 @@ class Tree(_ReadOnlyArrays):
     @property
     def is_regression(self) -> bool:
         return self.settings.task == "regression"
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether it is other than what its learner makes of the rows that it counts."""
+        return bool(np.isin(self.nodes.outcome, EDITS).any())
 
     @property
     def criterion(self) -> Criterion:

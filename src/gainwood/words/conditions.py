@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Collection, Sequence
 
-from gainwood.table.schema import Category
+from gainwood.table.schema import Category, Column
 from gainwood.tree.conditions import Condition
 from gainwood.words.catalogue import messages, say
 from gainwood.words.paths import Unlisted
@@ -34,6 +34,8 @@ def describe(
     if not condition.present:
         return wording["missing" + bare].format(name=name)
     values = _named_values(condition)
+    if condition.column.ordered and values == condition.column.categories:
+        values = None
     if values is None:
         if condition.above is None and condition.at_most is None:
             return wording["present" + bare].format(name=name)
@@ -45,6 +47,8 @@ def describe(
             text = f"{name} = {text}"
         elif text in (wording["missing_bare"], wording["present_bare"]):
             text = f'"{text}"'
+    elif is_range_of_levels(condition):
+        text = _levels(condition.column, values, name if with_name else None, lang)
     else:
         text = _list_values(values, lang=lang, most_values=most_values)
         if with_name:
@@ -68,6 +72,11 @@ def describe_all(
             has_or = condition.missing and condition.present
         phrases.append(f"({phrase})" if has_or and len(conditions) > 1 else phrase)
     return phrases
+
+
+def is_range_of_levels(condition: Condition) -> bool:
+    """Whether a condition is worded by the ends of its categories, rather than as a list."""
+    return condition.column.ordered and len(condition.categories or ()) > 1
 
 
 def show_ordered(value: object, lang: str) -> str:
@@ -108,6 +117,18 @@ def _named_values(condition: Condition) -> Sequence[Category] | None:
     if two_values is None or (condition.above is None) == (condition.at_most is None):
         return condition.categories
     return two_values[:1] if condition.above is None else two_values[1:]
+
+
+def _levels(column: Column, levels: Sequence[Category], name: str | None, lang: str) -> str:
+    subject = "" if name is None else f"{name} "
+    lowest, highest = show_value(levels[0]), show_value(levels[-1])
+    if levels[0] == column.categories[0]:
+        return f"{subject}≤ {highest}"
+    if levels[-1] == column.categories[-1]:
+        return f"{subject}≥ {lowest}"
+    if name is None:
+        return say(lang, "conditions.levels_bare", lowest=lowest, highest=highest)
+    return f"{lowest} ≤ {name} ≤ {highest}"
 
 
 def _range(condition: Condition, name: str | None, lang: str) -> str:

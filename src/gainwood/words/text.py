@@ -36,7 +36,9 @@ _MOST_VALUES = 30
 _MOST_INDENTS = 32
 
 
-def to_text(tree: Tree, max_depth: int | None = None, lang: str = "en") -> str:
+def to_text(
+    tree: Tree, max_depth: int | None = None, lang: str = "en", *, numbered: bool = False
+) -> str:
     """Print a tree, one branch a line, and sum up whatever lies deeper than `max_depth`."""
     nodes, paths, n_leaves = tree.nodes, Paths(tree), leaves_below(tree)
     n_shown, by_rate = count_down_to(tree, max_depth), leads_with_rate(tree)
@@ -55,7 +57,9 @@ def to_text(tree: Tree, max_depth: int | None = None, lang: str = "en") -> str:
             facts.append(say(lang, "tree.hidden", count=n_leaves[node]))
         elif node in with_else:
             facts.append(say(lang, "tree.else", answer=show_answer(tree, node, lang)))
-        return f"{mark}  ({say(lang, 'common.semicolon').join(facts)})" if facts else mark
+        if facts:
+            mark += f"  ({say(lang, 'common.semicolon').join(facts)})"
+        return f"{mark}  [{node}]" if numbered else mark
 
     heading, margins = _rate_table(tree, n_shown, lang) if by_rate else ([], None)
     lines = outline(

@@ -31,6 +31,20 @@ class Learning:
         str | None,
         option("Of two classes, the one whose rate is shown; by default the rarer.", "LABEL"),
     ] = None
+    monotonic: Annotated[
+        list[str] | None,
+        option(
+            "As the column rises, the answer only goes up, or down. Repeatable (auto, cart).",
+            "COLUMN=up|down",
+        ),
+    ] = None
+    ordered: Annotated[
+        list[str] | None,
+        option(
+            "Cut these categories in this order, or else in their natural one. Repeatable.",
+            "COLUMN[=A,B,C]",
+        ),
+    ] = None
     cost: Annotated[
         list[str] | None,
         option(
