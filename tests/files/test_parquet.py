@@ -1,5 +1,6 @@
 """Parquet as other tools write it: in folders, with row labels, and on a server."""
 
+import os
 import threading
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -80,3 +81,14 @@ def test_remote_parquet_is_read_and_any_other_remote_file_is_refused(address, ki
     assert read_table(kind(f"{address}/sales.parquet"))["n"].to_list() == [1, 2, 3]
     with pytest.raises(InputError, match=f"^{address}/sales.csv is a remote path"):
         read_table(kind(f"{address}/sales.csv?token=secret"))
+
+
+def test_an_s3_address_goes_to_polars_with_the_environments_settings(address, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    # With an endpoint, keys and a region all given, no other host is asked for any of them.
+    settings = {"ENDPOINT_URL": address, "ALLOW_HTTP": "true", "REGION": "us-east-1"}
+    settings |= {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy"}
+    for name, value in (settings | {"EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    assert read_table(Path("s3://bucket/sales.parquet"))["n"].to_list() == [1, 2, 3]

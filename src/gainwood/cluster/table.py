@@ -107,7 +107,7 @@ def _gaps(schema: Schema, piece: Stored) -> Any:
         if column.kind == "category":
             counts.append(np.count_nonzero(arrays[at] < 0) if column.categories else 0)
         else:
-            counts.append(np.count_nonzero(Raw(column.kind, arrays[at]).gaps()))
+            counts.append(np.count_nonzero(Raw(column.kind, arrays[at]).is_missing()))
     return np.array(counts)
 
 

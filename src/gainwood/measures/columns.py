@@ -299,7 +299,7 @@ class _Sample:
         """0 for gaps, 1 for the numbers up to the threshold, and 2 for the rest."""
         if cells.kind not in ("number", "integer"):
             raise InputError("threshold cuts a column of numbers. Leave it out for this column.")
-        numbers = np.where(cells.gaps(), np.nan, cells.values)
+        numbers = np.where(cells.is_missing(), np.nan, cells.values)
         cut: Any = threshold
         if isinstance(threshold, str) and threshold == "best" and self._classes is not None:
             from gainwood.measures.ranking import rank_columns

@@ -19,8 +19,8 @@ def conform(raw: Raw, column: Column) -> Cells:
         return Cells(raw.values)
     if raw.kind == "category" or raw.is_empty():
         raw = raw.as_codes()
-        gap = np.nan if column.kind == "number" else MISSING
-        by_code = np.full(len(raw.labels) + 1, gap)
+        filler = np.nan if column.kind == "number" else MISSING
+        by_code = np.full(len(raw.labels) + 1, filler)
         for code in raw.used_codes():
             if raw.labels[code] is not None:
                 by_code[code] = cell.comparable(raw.labels[code], column)
@@ -44,7 +44,7 @@ def _convert(raw: Raw, column: Column) -> NDArray[Any]:
     else:
         most_days = LARGEST_KEY // cell.MICROSECONDS_A_DAY
         values = values.clip(-most_days, most_days) * cell.MICROSECONDS_A_DAY
-    values[raw.gaps()] = np.nan if is_number else MISSING
+    values[raw.is_missing()] = np.nan if is_number else MISSING
     return values
 
 

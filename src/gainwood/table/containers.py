@@ -183,7 +183,7 @@ def _open_columns(table: Mapping[Any, Any]) -> Container:
         if len(column) != len(columns[0]):
             raise InputError(
                 f"Column {label!r} has {len(column):,} values, but {labels[0]!r} has "
-                f"{len(columns[0]):,}. Give every column one value a row, with None for gaps."
+                f"{len(columns[0]):,}. Give every column one value a row, with None if missing."
             )
     return _labelled(labels, len(columns[0]) if columns else 0, columns.__getitem__)
 
@@ -203,14 +203,14 @@ def _open_rows(rows: Sequence[Any]) -> Container:
         at = next(at for at, row in enumerate(rows) if len(row) != width)
         raise InputError(
             f"Row {at} has {len(rows[at])} values, but row 0 has {width}. "
-            "Give every row one value a column, with None for gaps."
+            "Give every row one value a column, with None if missing."
         )
     names = getattr(rows[0], "_fields", None) if len(types) == 1 else None
     return Container(names, len(rows), width, lambda at: [row[at] for row in rows])
 
 
 def _open_records(rows: Sequence[Mapping[Any, Any]]) -> Container:
-    """A key that a row lacks is a gap. The columns' order must not depend on the rows'."""
+    """A key that a row lacks is missing. The columns' order must not depend on the rows'."""
     layouts = sorted(set(map(tuple, rows)), key=lambda keys: (-len(keys), list(map(str, keys))))
     labels = list(dict.fromkeys(key for keys in layouts for key in keys))
     return _labelled(labels, len(rows), lambda at: [row.get(labels[at]) for row in rows])

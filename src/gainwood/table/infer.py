@@ -70,7 +70,7 @@ def check_calendar(raw: Raw, name: str) -> None:
         too_early = (raw.values < _FIRST_MOMENT // unit) & (raw.values != MISSING)
         if too_early.any() or raw.values.max(initial=0) > _LAST_MOMENT // unit:
             raise InputError(
-                f"Column {name!r} has dates outside the years 1 to 9999. Make those gaps."
+                f"Column {name!r} has dates outside the years 1 to 9999. Replace those with None."
             )
 
 
@@ -85,22 +85,22 @@ def _check_categories(categories: Collection[Category], name: str) -> None:
         if isinstance(category, float) and math.isinf(category):
             raise InputError(
                 f"Column {name!r} holds infinity, which cannot be a category or a class. "
-                "Replace it with text or a gap."
+                "Replace it with text or None."
             )
 
 
 def _narrowest_floats(integers: NDArray[Any]) -> NDArray[Any]:
     """Integers as floats that hold them exactly, or unchanged if there are none such."""
     low, high = integers.min(), integers.max()
-    gaps = integers == MISSING if low == MISSING else None
-    if gaps is not None:
-        low, high = integers.min(where=~gaps, initial=0), max(high, 0)
+    missing = integers == MISSING if low == MISSING else None
+    if missing is not None:
+        low, high = integers.min(where=~missing, initial=0), max(high, 0)
     dtype = cell.exact_float_type(max(-low, high))
     if dtype is None:
         return integers
     floats = integers.astype(dtype)
-    if gaps is not None:
-        floats[gaps] = np.nan
+    if missing is not None:
+        floats[missing] = np.nan
     return floats
 
 
@@ -119,7 +119,7 @@ def two_values(values: NDArray[Any]) -> tuple[float, float] | None:
 def _numbers_rows(raw: Raw) -> bool:
     """Whether the cells are whole numbers, all different."""
     values = raw.values
-    if raw.gaps().any() or (raw.kind == "number" and (values != np.floor(values)).any()):
+    if raw.is_missing().any() or (raw.kind == "number" and (values != np.floor(values)).any()):
         return False
     ordered = np.sort(values)
     return are_mostly_distinct(len(values), len(values)) and bool(

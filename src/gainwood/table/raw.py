@@ -21,7 +21,7 @@ class Raw(NamedTuple):
     """`values` are laid out as in `runtime.memory.Cells`.
 
     A category's are codes into `labels`, which are plain values in no order: some may be unused,
-    repeated, or None for a gap. Every column of whole numbers has the kind "integer".
+    repeated, or None if missing. Every column of whole numbers has the kind "integer".
     """
 
     kind: Kind
@@ -34,21 +34,23 @@ class Raw(NamedTuple):
     def take(self, rows: NDArray[Any] | slice) -> "Raw":
         return self._replace(values=self.values[rows], distinct=None)
 
-    def gaps(self) -> NDArray[np.bool_]:
+    def is_missing(self) -> NDArray[np.bool_]:
         """Which cells are missing."""
         if self.kind == "category":
             return np.array([label is None for label in self.labels] + [True]).take(self.values)
-        is_gap: NDArray[np.bool_] = (
+        mask: NDArray[np.bool_] = (
             np.isnan(self.values) if self.kind == "number" else self.values == MISSING
         )
-        return is_gap
+        return mask
 
     def is_empty(self) -> bool:
         """Whether every cell is missing."""
-        return bool(self.take(slice(_ROWS_TO_GLANCE_AT)).gaps().all() and self.gaps().all())
+        return bool(
+            self.take(slice(_ROWS_TO_GLANCE_AT)).is_missing().all() and self.is_missing().all()
+        )
 
     def used_codes(self) -> list[int]:
-        """A category's codes that occur, without the -1 of gaps."""
+        """A category's codes that occur, without the -1 of missing cells."""
         if self.distinct is not None:
             return self.distinct.tolist()
         is_used = np.zeros(len(self.labels) + 1, dtype=bool)
@@ -71,14 +73,14 @@ class Raw(NamedTuple):
         return from_used_codes(codes, self.take(firsts).tolist())
 
     def tolist(self) -> list[Any]:
-        """The cells as plain values, with None for gaps."""
+        """The cells as plain values, with None if missing."""
         cells = self.values.tolist()
         if self.kind == "category":
             return [None if code < 0 else self.labels[code] for code in cells]
         if self.kind == "number":
             return [None if number != number else number + 0.0 for number in cells]
         value_of = Column("", self.kind, utc=self.utc).value_of
-        return [None if ticks == MISSING else value_of(ticks) for ticks in cells]
+        return [None if integer == MISSING else value_of(integer) for integer in cells]
 
 
 def from_used_codes(codes: NDArray[Any], labels: Sequence[Any]) -> Raw:
@@ -87,30 +89,30 @@ def from_used_codes(codes: NDArray[Any], labels: Sequence[Any]) -> Raw:
 
 
 def from_array(
-    array: NDArray[Any], name: str, exact: bool = False, gaps: NDArray[np.bool_] | None = None
+    array: NDArray[Any], name: str, exact: bool = False, missing: NDArray[np.bool_] | None = None
 ) -> Raw:
     """Read a 1-D array. `exact` says that the values will serve as categories."""
     if isinstance(array, np.ma.MaskedArray):
-        array, gaps = array.data, np.ma.getmaskarray(array)
+        array, missing = array.data, np.ma.getmaskarray(array)
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
-    if gaps is not None and not gaps.any():
-        gaps = None
+    if missing is not None and not missing.any():
+        missing = None
     sort = array.dtype.kind
     if sort == "f":
         if array.itemsize not in (4, 8):
             array = array.astype(np.float64)
-        return Raw("number", _with_gaps(array, gaps, np.nan))
+        return Raw("number", _with_missing(array, missing, np.nan))
     if sort == "b":
         codes = (array.view(np.uint8) != 0).view(np.int8)  # A true byte need not be 1.
-        return Raw("category", _with_gaps(codes, gaps, -1), (False, True))
+        return Raw("category", _with_missing(codes, missing, -1), (False, True))
     if sort in "iu" and _fits_int64(array):
-        return Raw("integer", _with_gaps(array.astype(np.int64, copy=False), gaps, MISSING))
+        return Raw("integer", _with_missing(array.astype(np.int64, copy=False), missing, MISSING))
     if sort in "Mm":
-        kind, ticks = cell.in_own_unit(array)
-        return Raw(kind, _with_gaps(ticks.view(np.int64), gaps, MISSING))
-    if gaps is not None:
-        array = np.where(gaps, np.array(None), array.astype(object))
+        kind, integers = cell.in_own_unit(array)
+        return Raw(kind, _with_missing(integers.view(np.int64), missing, MISSING))
+    if missing is not None:
+        array = np.where(missing, np.array(None), array.astype(object))
     # Repeated text is mostly the same object, or the same bytes: look at each only once.
     if array.dtype.kind in "OU" and array.itemsize and (numbering := number_cells(array)):
         distinct = from_values(array[numbering.firsts].tolist(), name, exact)
@@ -139,7 +141,7 @@ def from_values(values: Sequence[Any], name: str, exact: bool = False) -> Raw:
 
 
 def from_codes(codes: NDArray[Any], labels: Sequence[Any], name: str) -> Raw:
-    """Read codes, with -1 for a gap, and the values that they stand for."""
+    """Read codes, with -1 where missing, and the values that they stand for."""
     if not set(map(type, labels)) <= {str, type(None)}:
         labels = [cell.plain(label, name) for label in labels]
     if codes.dtype.kind != "i" or codes.itemsize > 4:
@@ -164,10 +166,12 @@ def as_ordered(raw: Raw, name: str) -> Raw:
     if len(zones) > 1:
         raise InputError(f"Column {name!r} has times with and without a zone. Give all a zone.")
     column = Column(name, kinds.pop(), utc=zones.pop())
-    ticks = [MISSING if x is None else cell.comparable(x, column) for x in (*raw.labels, None)]
-    if min(ticks) < MISSING or max(ticks) > LARGEST_KEY:
-        raise InputError(f"Column {name!r} holds a duration of over 290,000 years. Make it a gap.")
-    return Raw(column.kind, np.array(ticks, dtype=np.int64)[raw.values], utc=column.utc)
+    integers = [MISSING if x is None else cell.comparable(x, column) for x in (*raw.labels, None)]
+    if min(integers) < MISSING or max(integers) > LARGEST_KEY:
+        raise InputError(
+            f"Column {name!r} holds a duration of over 290,000 years. Replace it with None."
+        )
+    return Raw(column.kind, np.array(integers, dtype=np.int64)[raw.values], utc=column.utc)
 
 
 def _from_numbers(values: Sequence[Any], types: set[type], name: str) -> Raw:
@@ -177,17 +181,17 @@ def _from_numbers(values: Sequence[Any], types: set[type], name: str) -> Raw:
         raise InputError(f"Column {name!r} holds a number beyond 1e308. Scale it down.") from None
     if not types & {int, np.int64, np.int32}:
         return Raw("number", floats)
-    gaps = np.isnan(floats)
+    missing = np.isnan(floats)
     if not (np.abs(floats) >= cell.LARGEST_WHOLE_FLOAT).any():
         if types & {float, np.float64, np.float32}:
             return Raw("number", floats)
-        whole = np.where(gaps, 0, floats).astype(np.int64)
-        return Raw("integer", _with_gaps(whole, gaps, MISSING))
+        whole = np.where(missing, 0, floats).astype(np.int64)
+        return Raw("integer", _with_missing(whole, missing, MISSING))
     exact: list[Any] = [cell.plain(value, name) for value in values]
     present = {value for value in exact if value is not None}
     if all(abs(value) <= LARGEST_KEY and value % 1 == 0 for value in present):
         return Raw("integer", np.array([MISSING if x is None else int(x) for x in exact]))
-    if len(np.unique(floats[~gaps])) < len(present):
+    if len(np.unique(floats[~missing])) < len(present):
         raise InputError(
             f"Column {name!r} holds numbers too long to tell apart in 64 bits. "
             "If they are codes, name the column in `categorical`; otherwise scale them down."
@@ -201,5 +205,7 @@ def _fits_int64(array: NDArray[Any]) -> bool:
     return bool(array.max() <= LARGEST_KEY if array.dtype.kind == "u" else array.min() > MISSING)
 
 
-def _with_gaps(array: NDArray[Any], gaps: NDArray[np.bool_] | None, gap: float) -> NDArray[Any]:
-    return array if gaps is None else np.where(gaps, array.dtype.type(gap), array)
+def _with_missing(
+    array: NDArray[Any], missing: NDArray[np.bool_] | None, filler: float
+) -> NDArray[Any]:
+    return array if missing is None else np.where(missing, array.dtype.type(filler), array)

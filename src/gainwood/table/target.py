@@ -91,7 +91,7 @@ def read_weights(sample_weight: Any, n_rows: int) -> Floats | None:
         row = int(np.argmin((weights >= 0) & (weights <= _LARGEST_TARGET)))
         raise InputError(
             f"The weight of row {row} is {weights[row]}. Weights must be finite numbers, "
-            "0 or more, with no gaps."
+            "0 or more, with none missing."
         )
     if high == 0:
         raise InputError("All sample weights are zero. Give at least one row a positive weight.")
@@ -116,12 +116,12 @@ def check_length(values: NDArray[Any], subject: str, n_rows: int) -> None:
         )
 
 
-def refuse_unlabelled(name: str, gaps: NDArray[np.bool_]) -> None:
-    """Refuse a target with gaps."""
-    if gaps.any():
+def refuse_unlabelled(name: str, missing: NDArray[np.bool_]) -> None:
+    """Refuse a target with missing values."""
+    if missing.any():
         raise InputError(
-            f"The target {name!r} is missing (None or NaN) in {int(gaps.sum()):,} of "
-            f"{len(gaps):,} rows. Drop those rows, or fill them in."
+            f"The target {name!r} is missing (None or NaN) in {int(missing.sum()):,} of "
+            f"{len(missing):,} rows. Drop those rows, or fill them in."
         )
 
 

@@ -21,7 +21,7 @@ LARGEST_WHOLE_FLOAT, _LARGEST_WHOLE_FLOAT32 = 2**53, 2**24
 # Times in a coarser unit are held to this range, past which NumPy's cast would wrap them round.
 _MICROSECONDS_RANGE = (-(2**62), 2**62)
 _MICROSECOND = dt.timedelta(microseconds=1)
-_GAP_TYPES = {"NAType", "NaTType", "MaskedConstant"}
+_MISSING_TYPES = {"NAType", "NaTType", "MaskedConstant"}
 _KIND_WORDS = {
     "number": "numbers",
     "integer": "numbers",
@@ -37,7 +37,7 @@ class CellTypeError(InputError, TypeError):
 
 
 def plain(value: Any, name: str) -> Plain | None:
-    """A cell of any library as a built-in value, or None for a gap."""
+    """A cell of any library as a built-in value, or None if missing."""
     kind = type(value)
     if value is None or kind is str or kind is int or kind is bool:
         return value
@@ -48,7 +48,7 @@ def plain(value: Any, name: str) -> Plain | None:
         # Databases hand over their long integers as decimals, which floats would merge.
         is_long = number is not None and LARGEST_WHOLE_FLOAT <= abs(number) < math.inf
         return int(value) if is_long and value == int(value) else number
-    if kind.__name__ in _GAP_TYPES:
+    if kind.__name__ in _MISSING_TYPES:
         return None
     if isinstance(value, np.datetime64 | np.timedelta64):
         return plain(in_own_unit(value)[1].item(), name)
@@ -118,7 +118,7 @@ def microseconds(value: Any) -> int:
 
 
 def as_category(value: Plain) -> Category:
-    """A value as a category. 2.0 is 2, since a gap turns a column of integers into floats."""
+    """A value as a category. 2.0 is 2, since NaN turns a column of integers into floats."""
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
     if isinstance(value, str | int):
@@ -127,8 +127,8 @@ def as_category(value: Plain) -> Category:
         return str(microseconds(value) * _MICROSECOND)
     if isinstance(value, dt.datetime):
         kind: Kind = "datetime" if has_zone(value) or value.time() != dt.time() else "date"
-        ticks = microseconds(value) // (MICROSECONDS_A_DAY if kind == "date" else 1)
-        return str(Column("", kind, utc=has_zone(value)).value_of(ticks))
+        since_epoch = microseconds(value) // (MICROSECONDS_A_DAY if kind == "date" else 1)
+        return str(Column("", kind, utc=has_zone(value)).value_of(since_epoch))
     return str(value)
 
 
@@ -199,5 +199,5 @@ def check_kind(column: Column, kind: Kind, utc: bool, found: str | None = None) 
 def _wrong_kind(column: Column, found: str) -> InputError:
     return InputError(
         f"Column {column.name!r} holds {found}, but the model was fitted on "
-        f"{_KIND_WORDS[column.kind]} there. Convert the column, with None for gaps."
+        f"{_KIND_WORDS[column.kind]} there. Convert the column, with None if missing."
     )

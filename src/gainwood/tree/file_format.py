@@ -18,7 +18,7 @@ _Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 _PER_CLASS = msgspec.Meta(min_length=1, max_length=MAX_CLASSES)
 
 
-class Header(msgspec.Struct):
+class VersionStamp(msgspec.Struct):
     """What every version has, so that a newer file is told from a damaged one."""
 
     format: str = ""

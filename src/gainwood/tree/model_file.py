@@ -18,10 +18,10 @@ from gainwood.tree.file_format import (
     FORMAT,
     OLDEST_VERSION,
     VERSION,
-    Header,
     ModelFile,
     Node,
     Rival,
+    VersionStamp,
 )
 from gainwood.tree.file_migration import migrate
 from gainwood.tree.file_reading import tree_of
@@ -88,8 +88,8 @@ def from_json(content: bytes | bytearray, name: str = "The text") -> Tree:
     """The tree in a model file's content. Messages call the file `name`."""
     text = memoryview(content)[3 * content.startswith(b"\xef\xbb\xbf") :]  # Editors add a BOM.
     try:
-        header = msgspec.json.decode(text, type=Header)
-        if header.format == FORMAT and OLDEST_VERSION <= header.version <= VERSION:
+        stamp = msgspec.json.decode(text, type=VersionStamp)
+        if stamp.format == FORMAT and OLDEST_VERSION <= stamp.version <= VERSION:
             return tree_of(migrate(msgspec.json.decode(text, type=ModelFile)))
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
@@ -97,10 +97,10 @@ def from_json(content: bytes | bytearray, name: str = "The text") -> Tree:
             f"{name} is damaged, or not a gainwood model: {reason[:300].rstrip('.')}. "
             "Restore the file, or fit and save the model again."
         ) from None
-    if header.format != FORMAT:
+    if stamp.format != FORMAT:
         raise InputError(f"{name} is not a gainwood model. Give a file written by `save` or `fit`.")
     raise InputError(
-        f"{name} has format version {header.version}, and this gainwood reads versions "
+        f"{name} has format version {stamp.version}, and this gainwood reads versions "
         f"{OLDEST_VERSION} to {VERSION}. Upgrade gainwood, or fit and save the model again."
     )
 

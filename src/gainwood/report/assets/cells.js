@@ -12,7 +12,7 @@ const pattern = (...parts) => new RegExp(`^${parts.map((part) => part.source ?? 
 const EXPONENT = /(?:[eE][-+]?\d+)?/;
 const FORMATTED_NUMBER = pattern(
   /(?<open>\()?(?<sign>[-+])?(?<before>(?:[A-Z]{1,2})?\p{Sc}|(?:USD|EUR|GBP|CHF) )? ?(?<lateSign>-)?/u,
-  /(?<digits>[.,]?\d(?:[\d.,' ]*[\d.])?(?:[eE][-+]?\d+)?)(?<magnitude>k|K|M|bn|B)?(?<minus>-)?/,
+  /(?<digits>[.,]?\d(?:[\d.,' ]*[\d.])?(?:[eE][-+]?\d+)?)(?<magnitude>k|K|M|bn|B)??(?<minus>-)?/,
   /(?<after> ?(?:%|\p{Sc}|kg|mg|km|cm|mm|ml|lbs?|oz|g|°[CF]?)| [\p{L}][\p{L}/23]*\.?)?(?<close>\))?/u,
 );
 const MAGNITUDES = { k: "e3", K: "e3", M: "e6", bn: "e9", B: "e9" };
