@@ -137,3 +137,15 @@ def test_a_test_table_scores_the_model_itself_and_its_seen_rows_are_counted():
 def test_what_cannot_divide_the_rows_is_refused(options, message):
     with pytest.raises(gw.InputError, match=message):
         gw.ID3Classifier(max_depth=1).fit(*noise()).assess(*noise(), **options)
+
+
+def test_the_settings_overrule_the_reading_of_copies_and_choose_the_deciding_score():
+    X, y = noise(50)
+    rows = np.arange(50).repeat(2)
+    for options, expected in [
+        ({}, (50, "auc")),
+        ({"copies": "evidence", "objective": "accuracy"}, (0, "accuracy")),
+    ]:
+        model = gw.TreeClassifier(max_depth=1, search="greedy", **options).fit(X[rows], y[rows])
+        for quality in (model.assess(X[rows], y[rows]), model.evaluate(X[rows], y[rows])):
+            assert (quality.division.copies, quality.aim) == expected

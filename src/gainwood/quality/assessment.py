@@ -92,7 +92,8 @@ def assess_training(
     """Do as `assess` does, for a table that is already encoded."""
     if tree.is_edited:  # The folds' trees would be the learner's own.
         return None
-    folds = divide_rows(training, tree.settings.random_state, groups, times)
+    settings = tree.settings
+    folds = divide_rows(training, settings.random_state, groups, times, copies=settings.copies)
     if folds is None:
         return None
     training, splits = folds.training, folds.splits
@@ -137,7 +138,8 @@ def assess_on_test(
     new_groups = read_keys(X, test_groups, "groups", weights)
     seen_rows = count_seen_rows(training, rows.table, groups, new_groups)
     if tree.settings.algorithm == "auto":
-        sample = sample_rows(training, np.random.default_rng(tree.settings.random_state))[0]
+        rng = np.random.default_rng(tree.settings.random_state)
+        sample = sample_rows(training, rng, tree.settings.copies)[0]
         fit = learn_sizes(sample, tree.settings, SIZES, n_threads, progress)
         quality = _with_sizes(quality, tree, [fit], [rows], 1.0)
     return replace(quality, division=replace(division, seen_rows=seen_rows))

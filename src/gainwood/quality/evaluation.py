@@ -94,7 +94,8 @@ def aim_of(tree: Tree) -> ScoreName:
         return "rmse"
     if settings.has_costs:
         return "cost"
-    return "auc" if settings.algorithm == "auto" else "accuracy"
+    aims_at_rates = settings.algorithm == "auto" and settings.objective == "probability"
+    return "auc" if aims_at_rates else "accuracy"
 
 
 def read_rows(
@@ -139,7 +140,7 @@ def units_of(tree: Tree, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Int
             raise
         # A column that the tree does not test may hold anything. Other faults surface in scoring.
         return None, Division()
-    return find_units(training, keys)
+    return find_units(training, keys, tree.settings.copies)
 
 
 def refuse_dask(X: Any) -> None:

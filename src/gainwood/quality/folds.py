@@ -10,6 +10,7 @@ from gainwood.errors import InputError
 from gainwood.quality.results import Division, Method
 from gainwood.quality.units import RowKeys, find_units, value_of
 from gainwood.runtime.memory import MISSING, Ints
+from gainwood.settings import CopiesReading
 from gainwood.table.copies import find_copies
 from gainwood.table.encoded import Training
 from gainwood.words.values import show_value
@@ -43,6 +44,7 @@ def divide_rows(
     groups: RowKeys | None = None,
     times: RowKeys | None = None,
     *,
+    copies: CopiesReading = "auto",
     every_row: bool = False,
 ) -> Folds | None:
     """Make folds, or one hold-out if the table is large; None if it has too few observations.
@@ -54,9 +56,9 @@ def divide_rows(
         _check_times(times)
     rows = np.arange(training.table.n_rows)
     if not every_row:
-        training, rows = sample_rows(training, rng)
+        training, rows = sample_rows(training, rng, copies)
     groups, times = groups and groups.take(rows), times and times.take(rows)
-    units, division = find_units(training, groups)
+    units, division = find_units(training, groups, copies)
     n_rows = len(rows)
     unit_of = np.arange(n_rows) if units is None else units
     n_units = int(unit_of.max()) + 1
@@ -88,14 +90,20 @@ def divide_rows(
     return Folds(training, splits, units, method, division) if splits else None
 
 
-def sample_rows(training: Training, rng: np.random.Generator) -> tuple[Training, Ints]:
+def sample_rows(
+    training: Training, rng: np.random.Generator, copies: CopiesReading = "auto"
+) -> tuple[Training, Ints]:
     """Give at most as many rows as a hold-out uses, and their positions in the table.
 
     A weight that counts separate observations becomes so many rows, which folds may part.
     """
     most = MOST_HOLD_OUT_TRAINING_ROWS + MOST_HELD_OUT_ROWS
     weights, n_rows = training.weights, training.table.n_rows
-    if weights is not None and weights.sum() < 2**53 and find_copies(training).weights_are_counts:
+    if (
+        weights is not None
+        and weights.sum() < 2**53
+        and find_copies(training, copies).weights_are_counts
+    ):
         ends = weights.astype(np.int64).cumsum()
         drawn = rng.choice(ends[-1], min(ends[-1], most), replace=False)
         rows = ends.searchsorted(np.sort(drawn), side="right")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gainwood.errors import InputError
 from gainwood.quality.results import Division
 from gainwood.runtime.memory import MISSING, Ints
+from gainwood.settings import CopiesReading
 from gainwood.table.containers import open_table
 from gainwood.table.copies import find_copies, input_digests
 from gainwood.table.encoded import Encoded, Training
@@ -74,12 +75,14 @@ def value_of(column: Column, key: int) -> Any:
     return column.categories[key] if column.kind == "category" else threshold_of(column, key)
 
 
-def find_units(training: Training, groups: RowKeys | None = None) -> tuple[Ints | None, Division]:
+def find_units(
+    training: Training, groups: RowKeys | None = None, reading: CopiesReading = "auto"
+) -> tuple[Ints | None, Division]:
     """Number the rows so that copies, and the rows of a group, share a number; None if none do.
 
     Without `groups`, those of the table's repeated identifier are taken, if it has one.
     """
-    copies, division = find_copies(training), Division()
+    copies, division = find_copies(training, reading), Division()
     labellings = []
     if copies.n_copies and not copies.are_evidence:
         division = replace(division, copies=copies.n_copies)
