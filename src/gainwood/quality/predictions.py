@@ -84,16 +84,12 @@ class Predictions:
             blends = predict_values(tree, table.take(divided), n_threads)
             answer[divided] = len(values) + np.arange(len(divided))
             values, decisions = np.vstack([values, blends]), np.append(decisions, decide(blends))
-        if outcomes.n_labels > values.shape[1]:
-            values = np.pad(values, [(0, 0), (0, outcomes.n_labels - values.shape[1])])
-        return cls(outcomes, answer, values, decisions)
+        return cls(outcomes, answer, _widened(values, outcomes.n_labels), decisions)
 
     @classmethod
     def of_values(cls, values: Floats, outcomes: Outcomes, costs: Floats | None = None) -> Self:
         """Take each row's probabilities, or its number, as given."""
-        values = values.reshape(len(outcomes.actual), -1)
-        if outcomes.n_labels > values.shape[1]:
-            values = np.pad(values, [(0, 0), (0, outcomes.n_labels - values.shape[1])])
+        values = _widened(values.reshape(len(outcomes.actual), -1), outcomes.n_labels)
         return cls(outcomes, np.arange(len(values)), values, decide(values, costs))
 
     @cached_property
@@ -112,3 +108,9 @@ class Predictions:
     def numbers(self) -> Floats:
         """Each row's predicted number."""
         return self.values[self.answer, 0]
+
+
+def _widened(values: Floats, n_labels: int) -> Floats:
+    """Give the labels that the model has not met a probability of 0."""
+    n_new = n_labels - values.shape[1]
+    return np.pad(values, [(0, 0), (0, n_new)]) if n_new > 0 else values

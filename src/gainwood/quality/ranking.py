@@ -23,9 +23,6 @@ class Ranking:
     predictions: Predictions
     label: int
 
-    def __post_init__(self) -> None:
-        assert can_rank(self.predictions, self.label)
-
     @cached_property
     def _ranks(self) -> tuple[Floats, Ints]:
         negated, rank = np.unique(-self.predictions.values[:, self.label], return_inverse=True)

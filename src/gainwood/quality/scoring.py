@@ -1,6 +1,7 @@
 """From predictions and outcomes to scores, baselines and a verdict."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,19 +27,19 @@ Losses = Callable[[Predictions], Floats]
 
 
 @dataclass(frozen=True)
-class Scorer:
+class Scorer(ABC):
     """The predictions of each fold's model. `inflation` multiplies every score's variance."""
 
     folds: Sequence[Predictions]
     inflation: float
 
     def score(self, name: ScoreName) -> Score | None:
-        """Give one score; None if these rows cannot have it."""
+        """Give one score, by the method of its name; None if these rows cannot have it."""
         return getattr(self, f"_{name}")()
 
+    @abstractmethod
     def quality(self, aim: ScoreName) -> Quality:
         """Give all the scores, and the verdict on `aim`."""
-        raise NotImplementedError
 
     def _mean(self, losses: Losses) -> Statistic:
         return averaged([mean_of(losses(f), f.outcomes) for f in self.folds], self.inflation)
