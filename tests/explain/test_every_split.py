@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gainwood as gw
+from gainwood.cli import run
 from gainwood.engine.plan import Plan
 from gainwood.explain.arithmetic import work_out
 from gainwood.explain.every_split import every_split
@@ -51,3 +52,12 @@ def test_long_lists_are_cut_and_say_so():
 def test_an_unknown_column_is_refused():
     with pytest.raises(gw.InputError, match="no column 'z'"):
         words({"x": [1, 2]}, [0, 1], LEARNERS["id3"], candidates="z")
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "cart"])
+def test_ordered_categories_offer_only_thresholds(algorithm, capsys):
+    options = ["--ordered", "temperature=cool,mild,hot", "--candidates", "all", "--node", "0"]
+    assert run(["explain", "example:weather", "-a", algorithm, *options]) == 0
+    text = capsys.readouterr().out
+    assert "Thresholds of temperature: 2" in text
+    assert "> ≤ mild  no: 3, yes: 7" in text

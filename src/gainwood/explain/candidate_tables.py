@@ -13,7 +13,7 @@ from gainwood.explain.notation import Notation
 from gainwood.runtime.memory import Floats
 from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
-from gainwood.table.schema import Schema
+from gainwood.table.schema import Column, Schema
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
 from gainwood.words.values import show_value
@@ -29,11 +29,15 @@ def asked_columns(tree: Tree, asked: bool | str | Iterable[str]) -> tuple[int, .
             at
             for at, column in enumerate(schema.columns)
             if asked
-            and not (plan.multiway and column.kind == "category")
+            and not (plan.multiway and _is_grouped(column))
             and not (plan.skips_identifiers and column.identifier)
         )
     names = dict.fromkeys([asked] if isinstance(asked, str) else asked)
     return tuple(_position(schema, name) for name in names)
+
+
+def _is_grouped(column: Column) -> bool:
+    return column.kind == "category" and not column.ordered
 
 
 def _position(schema: Schema, name: str) -> int:
@@ -50,7 +54,7 @@ def candidate_table(
 ) -> Iterator[Block]:
     """A column's candidates in order; of more than `most`, the best."""
     column, plan = training.schema.columns[at], Plan.of(tree.settings)
-    name, kind = show_value(column.name), "groupings" if column.kind == "category" else "thresholds"
+    name, kind = show_value(column.name), "groupings" if _is_grouped(column) else "thresholds"
     if plan.multiway and kind == "groupings":
         yield Paragraph(notation.say("candidates.multiway", column=name))
         return

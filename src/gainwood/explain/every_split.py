@@ -55,7 +55,12 @@ def every_split(training: Training, plan: Plan, working: Working, at: int) -> Ev
     column = training.schema.columns[at]
     keys, sums, missing = _sums_by_value(training, working, at)
     is_boundary = None
-    if column.kind == "category":
+    if column.ordered:
+        left = sums.cumsum(axis=0)[:-1]
+
+        def conditions(candidate: int) -> list[Condition]:
+            return [Condition(column, categories=column.categories[: keys[candidate] + 1])]
+    elif column.kind == "category":
         if len(keys) > MOST_GROUPED_CATEGORIES:
             return None
         members = _groupings(len(keys))
