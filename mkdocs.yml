@@ -30,6 +30,7 @@ nav:
   - Topics:
       - The default tree: default-tree.md
       - Rates and the positive class: rates.md
+      - Steering the tree: steering.md
       - C4.5: c45.md
       - CART: cart.md
       - Showing the work: explain.md
