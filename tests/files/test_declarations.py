@@ -120,6 +120,11 @@ def test_stata_labels_follow_the_model(tmp_path):
     assert table.frame.row(0) == ("woman", 99)
 
 
+def test_statas_short_floats_are_read_as_it_shows_them(tmp_path):
+    pd.DataFrame({"x": [5.1]}, dtype="float32").to_stata(tmp_path / "a.dta", write_index=False)
+    assert read_table(tmp_path / "a.dta").item() == 5.1
+
+
 def test_a_sas_transport_file(tmp_path):
     frame = pl.DataFrame({"dose": [1.5, None], "day": [date(2031, 5, 4), date(2031, 5, 5)]})
     pyreadstat.write_xport(frame, tmp_path / "trial.xpt")

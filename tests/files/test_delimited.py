@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import random
+from datetime import date
 
 import polars as pl
 import pytest
@@ -310,6 +311,7 @@ def test_aligned_cells_may_hold_single_spaces():
     [
         ("town\nNew York\nSan Jose\n", ["New York", "San Jose"]),
         ("home town\nNew York\nSan Jose\n", ["New York", "San Jose"]),
+        ("date of birth\n4 May 1990\n", [date(1990, 5, 4)]),
         ("sum\n25.000,5\n12\n", [25000.5, 12]),
     ],
 )

@@ -41,6 +41,11 @@ def test_case_and_padding_are_forgiven_and_reported():
     ]
 
 
+def test_a_code_that_lost_its_zeros_in_a_spreadsheet_is_found():
+    table = read("zip,x\n2134,a\n7,b\n", Column("zip", "category", ("007", "02134", "07")))
+    assert table.frame["zip"].to_list() == ["02134", "7"]
+
+
 def test_nothing_is_matched_where_two_would_fit():
     table = read("gene\naa\nAa\naa\n", Column("gene", "category", ("AA", "Aa")))
     assert table.frame["gene"].to_list() == ["aa", "Aa", "aa"]

@@ -12,7 +12,7 @@ from gainwood import limits
 from gainwood.cli.options import Answers, Problem, Validation
 from gainwood.errors import InputError
 from gainwood.files.cells import FileCells, as_text, unnamed
-from gainwood.files.matching import find_columns
+from gainwood.files.matching import match_names
 from gainwood.files.numbers import nan_as_null
 from gainwood.files.phrases import counted, quote
 from gainwood.files.reading import TableFile
@@ -100,7 +100,7 @@ class Examples:
 
 def _find_column(name: str, cells: FileCells, option: str) -> str:
     """Give the file's name for the column that an option names."""
-    return find_columns([name], cells, [], purpose=f"{option} names")[name]
+    return match_names([name], cells, [], purpose=f"{option} names")[name]
 
 
 def check_has_rows(cells: FileCells) -> None:

@@ -10,7 +10,7 @@ from gainwood.cli.examples import check_has_rows, labelled_rows
 from gainwood.cli.options import Answers
 from gainwood.errors import InputError
 from gainwood.files.cells import FileCells
-from gainwood.files.matching import find_columns
+from gainwood.files.matching import match_names
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import match_cells, type_cells
 from gainwood.runtime.memory import Floats
@@ -48,7 +48,7 @@ def scored_rows(
         raise InputError("--target and --weight must be two columns that the model does not test.")
     table = match_cells(cells, options, wanted)
     columns = {column.name: column for column in table.frame.get_columns()}
-    matched = find_columns(list(columns), cells, [], purpose="the model needs")
+    matched = match_names(list(columns), cells, [], purpose="the model needs")
     y = columns.pop(target)
     weights = None if answers.weight is None else columns.pop(answers.weight)
     # The other columns only tell copies of a row, and its group, so a fault in them is no error.
@@ -56,7 +56,7 @@ def scored_rows(
         ignored = replace(options, ignore=(*options.ignore, *matched.values()))
         columns |= {each.name: each for each in type_cells(cells, ignored).frame.get_columns()}
     if group is not None:
-        group = find_columns([group], cells, [], purpose="--group names")[group]
+        group = match_names([group], cells, [], purpose="--group names")[group]
         columns.setdefault(group, cells.column(group).alias(group))
     empty = pl.Series(dtype=pl.Null).extend_constant(None, len(y))
     inputs = [columns.pop(name, empty.alias(name)) for name in schema.names]

@@ -46,7 +46,7 @@ def _spelling_of_bytes(cells: pl.Series) -> Callable[[bytes], str]:
 
 
 def empty_as_null(frame: pl.DataFrame) -> pl.DataFrame:
-    """Make a gap of each empty text cell, quoted or not."""
+    """Make each empty text cell missing, quoted or not."""
     return frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String)))
 
 

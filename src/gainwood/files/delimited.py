@@ -12,7 +12,7 @@ from gainwood.files.cells import FileCells, empty_as_null
 from gainwood.files.csv_parser import StandardCsv, occurrences
 from gainwood.files.decoding import as_utf8
 from gainwood.files.dialect import find_separator, standard_csv
-from gainwood.files.layout import Header, Record
+from gainwood.files.layout import Header, NumberedRow
 from gainwood.files.options import ReadOptions
 from gainwood.files.orange import with_orange_header
 from gainwood.files.phrases import counted, quote
@@ -65,7 +65,7 @@ def opened(
     return csv, separator, replace(header, last_line=header.last_line + breaks_in_names)
 
 
-def _has_row_names(table: list[Record], rows: dict[int, bytes], separator: str) -> bool:
+def _has_row_names(table: list[NumberedRow], rows: dict[int, bytes], separator: str) -> bool:
     """Tell a first column that the header leaves out, as R and pandas do with their row names."""
     if len(table) < 2:
         return False

@@ -9,8 +9,10 @@ import re
 from collections import Counter
 
 import numpy as np
+import polars as pl
 
 from gainwood.errors import InputError
+from gainwood.files import dates
 from gainwood.files.csv_parser import QUOTED, StandardCsv
 from gainwood.files.decoding import text_of
 from gainwood.files.options import DELIMITED, ReadOptions, format_by_extension
@@ -69,10 +71,15 @@ def find_separator(file: InputFile, options: ReadOptions) -> str:
     fewest = 3 if format_by_extension(file.name) in DELIMITED else 2
     for separator, blanks in _BLANKS.items():
         first, *others = (len(re.split(blanks, line.strip())) for line in lines)
-        if first >= fewest and set(others) in ({first}, {first + 1}):
+        if first >= fewest and set(others) in ({first}, {first + 1}) and not _are_dates(lines[1:]):
             return separator
     has_decimal_commas = any("," in line for line in lines)
     return ";" if has_decimal_commas and all(line.count(",") < 2 for line in lines) else ","
+
+
+def _are_dates(lines: list[str]) -> bool:
+    readings = dates.best_readings(pl.Series(lines).str.strip_chars())
+    return not any(moments.values.has_nulls() for moments in readings.values())
 
 
 def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> StandardCsv:

@@ -22,7 +22,7 @@ HEAD_ROWS = 60
 _FIGURE = re.compile(r"[-+$€£(]?\d[\d.,:/ -]*(?:[eE][-+]?\d+)?[%)]?")
 
 # A row's line number and its fields, stripped.
-Record = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Header:
     declarations: Sequence[Declaration] = ()
 
 
-def find_header(records: Sequence[Record], source: str, options: ReadOptions) -> Header:
+def find_header(records: Sequence[NumberedRow], source: str, options: ReadOptions) -> Header:
     """Pick the header among a file's first non-empty rows, passing over titles."""
     if not records:
         raise empty_file(source)
@@ -66,7 +66,7 @@ def check_width(columns: int, source: str) -> None:
         )
 
 
-def _details_above(records: Sequence[Record]) -> int:
+def _details_above(records: Sequence[NumberedRow]) -> int:
     """Count opening rows such as 'Date:, 2031-05-04' that an empty line parts from the table."""
     for position, ((line, fields), (next_line, _)) in enumerate(itertools.pairwise(records), 1):
         if not fields[0].endswith(":"):
@@ -119,7 +119,7 @@ def _is_data(names: list[str], rows: Sequence[list[str]]) -> bool:
     )
 
 
-def note_titles(records: Sequence[Record], header: Header, notes: list[str]) -> None:
+def note_titles(records: Sequence[NumberedRow], header: Header, notes: list[str]) -> None:
     """Say what stood above the header."""
     titles = [fields for line, fields in records if line < header.line]
     titles = [fields for fields in titles if not fields[0].lower().startswith("sep=")]

@@ -16,7 +16,7 @@ from gainwood.files.text import fold, read_booleans
 from gainwood.files.text_column import TextColumn, TypedColumn
 from gainwood.table.schema import CellFormat, Column
 
-_MOST_EXAMPLES = 3
+_MOST_EXAMPLES, _LONGEST_CODE = 3, 40
 _PARSERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "boolean": lambda cells: read_booleans(cells.replace({"1": "true", "0": "false"})),
     "time": dates.read_times,
@@ -25,19 +25,26 @@ _PARSERS: dict[str, Callable[[pl.Series], pl.Series]] = {
 
 
 class _Lookalikes:
-    """Finds the one known text that another differs from only in letter case or padding."""
+    """Finds the one known text that another differs from only in letter case or padding.
+
+    Leading zeros are padding too, since a spreadsheet drops them from a code.
+    """
 
     def __init__(self, known: Iterable[str]) -> None:
         self._by_key: dict[str, list[str]] = defaultdict(list)
         for text in known:
-            self._by_key[fold(text)].append(text)
+            self._by_key[self._key(text)].append(text)
+
+    @staticmethod
+    def _key(text: str) -> str:
+        return fold(text.zfill(_LONGEST_CODE) if text.isdecimal() else text)
 
     def only_match(self, text: str) -> str | None:
-        fitting = self._by_key.get(fold(text), [])
-        return fitting[0] if len(fitting) == 1 else None
+        fitting = self._by_key.get(self._key(text), [])
+        return text if text in fitting else fitting[0] if len(fitting) == 1 else None
 
 
-def find_columns(
+def match_names(
     wanted: Sequence[str], table: FileCells, notes: list[str], *, purpose: str
 ) -> dict[str, str]:
     """Map each wanted name to the file's column of that name, forgiving case and padding."""
@@ -64,7 +71,7 @@ def named_columns(given: Sequence[str], table: FileCells, option: str) -> list[s
     names = [
         name for text in given for name in ([text] if fold(text) in known else text.split(","))
     ]
-    return list(find_columns(names, table, [], purpose=f"{option} names").values())
+    return list(match_names(names, table, [], purpose=f"{option} names").values())
 
 
 def match_column(table: FileCells, name: str, options: ReadOptions, known: Column) -> TypedColumn:

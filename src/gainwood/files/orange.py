@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gainwood.files.cells import Declaration
-from gainwood.files.layout import Header, Record
+from gainwood.files.layout import Header, NumberedRow
 
 _KINDS: dict[str, Any] = {"": None, "t": None, "c": "number", "d": "category", "s": "category"}
 _ROLES: dict[str, Any] = {"": None, "c": "target", "w": "weight", "m": "ignore", "i": "ignore"}
@@ -15,7 +15,7 @@ _TYPE = re.compile(r"continuous|discrete|string|time|[cdst]?|(?P<values>\S+ .+)"
 _FLAGS = re.compile(r"(?P<role>class|weight|meta|ignore|[cwmi]?)(?:(?:^| )\S+=.*)?")
 
 
-def with_orange_header(header: Header, head: Sequence[Record], name: str) -> Header:
+def with_orange_header(header: Header, head: Sequence[NumberedRow], name: str) -> Header:
     """Add what those lines declare, if the file has them."""
     width, rows = len(header.names), dict(head)
     types, flags = ((rows.get(header.line + at, []) + [""] * width)[:width] for at in (1, 2))

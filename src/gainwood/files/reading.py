@@ -13,7 +13,7 @@ from gainwood.files.cells import FileCells, as_text
 from gainwood.files.columns import infer_column
 from gainwood.files.delimited import read_delimited
 from gainwood.files.jsonlines import read_json_lines
-from gainwood.files.matching import find_columns, match_column, named_columns, note_unseen
+from gainwood.files.matching import match_column, match_names, named_columns, note_unseen
 from gainwood.files.options import FileFormat, RaggedRows, ReadOptions
 from gainwood.files.parquet import read_parquet, read_parquet_dataset
 from gainwood.files.phrases import listing
@@ -91,7 +91,7 @@ def type_cells(
 def match_cells(cells: FileCells, options: ReadOptions, columns: Sequence[Column]) -> TableFile:
     """Read just a model's columns, under its names and as its kinds; the rest stay untyped."""
     notes, known = list(cells.notes), {column.name: column for column in columns}
-    found = find_columns(list(known), cells, notes, purpose="the model needs")
+    found = match_names(list(known), cells, notes, purpose="the model needs")
 
     def match(name: str) -> TypedColumn:
         typed = match_column(cells, found[name], options, known[name])
@@ -181,7 +181,7 @@ def read_table(
     skip_lines
         Lines to leave out, counting from 1, such as a row of units.
     ragged
-        ``"pad"`` fills rows that have too few cells with gaps; ``"skip"`` leaves out rows with
+        ``"pad"`` fills rows that have too few cells with nulls; ``"skip"`` leaves out rows with
         too few or too many.
     rename_duplicates
         Add its position to a column name that is taken already.

@@ -36,6 +36,11 @@ def read_statistical(file: InputFile, options: ReadOptions, *, as_written: bool)
         raise InputError(
             f"{file.name} cannot be read as a .{kind} file ({error}). Save it again, or as CSV."
         ) from error
+    for name, stored in meta.readstat_variable_types.items():
+        if stored == "float" and frame[name].dtype.is_float():  # Stata shows 5.0999999 as 5.1.
+            frame = frame.with_columns(
+                frame[name].cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+            )
     columns = [whole_as_integers(nan_as_null(unnamed(column))) for column in empty_as_null(frame)]
     declarations = []
     for name, column in zip(frame.columns, columns, strict=True):

@@ -64,7 +64,7 @@ def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) 
     return table
 
 
-def _head(grid: pl.DataFrame, is_read: pl.Series, n_rows: int) -> list[layout.Record]:
+def _head(grid: pl.DataFrame, is_read: pl.Series, n_rows: int) -> list[layout.NumberedRow]:
     is_filled = is_read & grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     first = is_filled.arg_true().head(n_rows)
     head = [(row + 1, [(cell or "").strip() for cell in grid.row(row)]) for row in first]

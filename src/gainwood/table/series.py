@@ -73,7 +73,8 @@ def _from_pandas(array: Any, name: str, exact: bool) -> Raw:
 def _from_arrow(array: Any, name: str, exact: bool) -> Raw:
     import pyarrow as pa
 
-    if isinstance(array.type, pa.BaseExtensionType):  # NumPy would get a UUID's bare bytes.
+    # NumPy would get a UUID's bare bytes, and early releases of Arrow cannot join no chunks.
+    if isinstance(array.type, pa.BaseExtensionType) or not len(array):
         return from_values(array.to_pylist(), name, exact)
     if array.type == pa.string_view():
         array = array.cast(pa.large_string())
