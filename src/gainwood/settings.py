@@ -194,12 +194,15 @@ def _check_criterion(settings: Settings) -> None:
 
     is_regression = settings.task == "regression"
     allowed = [name for name, each in CRITERIA.items() if each.is_regression == is_regression]
-    if settings.algorithm != "cart" and not is_regression:
-        allowed = ["entropy"]
     if not isinstance(settings.criterion, str) or settings.criterion not in allowed:
         raise InputError(
-            f"criterion must be {' or '.join(map(repr, allowed))} for {settings.task} by "
-            f"{settings.algorithm!r}, not {settings.criterion!r}."
+            f"criterion must be {' or '.join(map(repr, allowed))} for {settings.task}, not "
+            f"{settings.criterion!r}."
+        )
+    if settings.algorithm != "cart" and not is_regression and settings.criterion != "entropy":
+        raise InputError(
+            f"Only CART splits by {settings.criterion!r}. Choose that algorithm, or leave the "
+            "criterion out."
         )
 
 

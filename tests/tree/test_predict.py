@@ -10,9 +10,9 @@ from gainwood.errors import InputError
 from gainwood.model import Model
 from gainwood.runtime.jit import forced
 from gainwood.table.encode import encode_for
+from gainwood.tree.batch import build_machine
 from gainwood.tree.follow import GAP, NOT_LISTED
 from gainwood.tree.single_row import Walker
-from gainwood.tree.sweep import build_machine
 from gainwood.tree.tree import decide
 from support.trees import follow_by_hand, random_columns, random_tree
 
@@ -85,7 +85,7 @@ def test_a_table_of_categories_alone_is_read_in_place(algorithm):
     assert_predicts(tree, pl.concat([frame] * 50), by_hand(tree, frame.to_dicts()), repeats=50)
 
 
-def test_the_uncompiled_sweep_agrees():
+def test_the_uncompiled_batch_router_agrees():
     rng = np.random.default_rng(2)
     for X in (pl.DataFrame(random_columns(rng, 4100)), rng.random((4100, 3), dtype=np.float32)):
         model = Model(random_tree(rng, X, n_splits=8))

@@ -32,13 +32,17 @@ class Shard:
     ) -> RawNodes:
         """Take a step for a node that holds just these entries, and give that node."""
         node = RawNodes.blank(self.params.width) if node is None else node
-        node.first.start, node.first.end = 0, len(entries) // self.params.stride
+        record = node.first
+        record.start, record.end = 0, len(entries) // self.params.stride
         one_step(step, self.binned, self.params, self.work, node, entries, histogram)
         return node
 
     def add_up(self, parts: Sequence[Ints]) -> RawNodes:
         """A node for each part, with its totals and, as `end`, its number of entries."""
-        return RawNodes.joined(self.step(steps.ADD_UP, entries) for entries in parts)
+        nodes = RawNodes.blank(self.params.width, len(parts))
+        for at, entries in enumerate(parts):
+            self.step(steps.ADD_UP, entries, nodes.part(at, at + 1))
+        return nodes
 
 
 class Question(Protocol):

@@ -29,8 +29,8 @@ class RawNodes(NamedTuple):
     """(category, branch) for each category that a test lists."""
 
     @classmethod
-    def blank(cls, width: int) -> "RawNodes":
-        return cls(Node.zeros(1), np.zeros((1, width), np.int64))
+    def blank(cls, width: int, n_nodes: int = 1) -> "RawNodes":
+        return cls(Node.zeros(n_nodes), np.zeros((n_nodes, width), np.int64))
 
     @classmethod
     def joined(cls, parts: Iterable["RawNodes"]) -> "RawNodes":
@@ -59,7 +59,8 @@ class RawNodes(NamedTuple):
         return RawNodes(self.records[start:end], self.totals[start:end])
 
     def copy(self) -> "RawNodes":
-        return RawNodes.joined([self])
+        records = self.records.take(np.arange(len(self.records)))  # `copy` goes field by field.
+        return RawNodes(records, self.totals.copy(), self.pairs.copy())
 
 
 def one_step(

@@ -1,7 +1,6 @@
 """The learners: each is a plan for the shared grower, and what it does to the grown tree."""
 
 import math
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,28 +8,9 @@ from gainwood.engine.fixed_point import scales_over
 from gainwood.engine.grower import Progress
 from gainwood.learn import monotonic
 from gainwood.learn.rows import Rows, RowsInMemory
-from gainwood.runtime.threads import thread_count
 from gainwood.settings import Settings, check_positive, check_settings
-from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
-from gainwood.table.ordering import with_orders
 from gainwood.tree.tree import Tree
-
-
-def fit_tree(
-    X: Any,
-    y: Any,
-    settings: Settings,
-    sample_weight: Any = None,
-    *,
-    n_jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Tree:
-    """Learn a tree from a table as the user holds it."""
-    training = encode_training(
-        X, y, sample_weight, categorical=settings.categorical, task=settings.task
-    )
-    return learn_tree(with_orders(training, settings, X), settings, thread_count(n_jobs), progress)
 
 
 def learn_tree(

@@ -10,13 +10,13 @@ from gainwood.runtime.memory import Floats, Ints, describe
 from gainwood.runtime.threads import row_ranges, thread_map
 from gainwood.table.encoded import Encoded
 from gainwood.table.schema import Schema
+from gainwood.tree.batch import build_machine, route_batch
 from gainwood.tree.follow import blend_rows, follow_rows, tests_of
-from gainwood.tree.sweep import build_machine, sweep
 from gainwood.tree.tree import Nodes, Tree, decide
 
 # A part's node ids stay in the cache until its answers are written, and Ctrl-C is heard between.
 _ROWS_A_PART = 2**15
-_FEWEST_ROWS_TO_SWEEP = 4096
+_FEWEST_ROWS_FOR_BATCHES = 4096
 
 
 def route(nodes: Nodes, schema: Schema, table: Encoded, n_threads: int = 1) -> Ints:
@@ -88,8 +88,8 @@ def _router(nodes: Nodes, schema: Schema, table: Encoded) -> Callable[[int, Ints
     """A function that fills in the end nodes of consecutive rows, given the first."""
     if len(nodes) == 1:
         return lambda start, ends: ends.fill(0)
-    if table.n_rows >= _FEWEST_ROWS_TO_SWEEP and (built := build_machine(nodes, schema, table)):
-        return lambda start, ends: sweep(built[0], start, ends)
+    if table.n_rows >= _FEWEST_ROWS_FOR_BATCHES and (built := build_machine(nodes, schema, table)):
+        return lambda start, ends: route_batch(built[0], start, ends)
     tests, sources = tests_of(nodes), describe(table.columns)
     follow = follow_rows.sized(table.n_rows * len(nodes.levels) // 2)
     return lambda start, ends: follow(tests, sources, start, ends)

@@ -156,16 +156,16 @@ def _jumps(nodes: Nodes, inner: Ints, first: Ints, n_jumps: Ints) -> NDArray[np.
     return 4 * jumps
 
 
-def sweep(machine: Machine, start: int, ends: Ints) -> None:
+def route_batch(machine: Machine, start: int, ends: Ints) -> None:
     """Set `ends[i]` to the last node that row `start + i` reaches undivided."""
     keys = np.empty(len(machine.sources) * _BLOCK * (machine.cell_format == INT64), dtype=np.int64)
     rows, offsets, current = np.empty((3, _BLOCK), dtype=np.int64)
     work = len(ends) * machine.first_levels
-    _sweep.sized(work)(machine, start, ends, keys, rows, offsets, current)
+    _route_blocks.sized(work)(machine, start, ends, keys, rows, offsets, current)
 
 
 @EntryPoint
-def _sweep(
+def _route_blocks(
     machine: Machine, start: int, ends: Ints, keys: Ints, rows: Ints, offsets: Ints, current: Ints
 ) -> None:
     sources, stride = machine.sources, machine.sources[0, STRIDE]
