@@ -29,6 +29,9 @@ MAX_PARTITIONED_CATEGORIES = 500_000
 MAX_FILLED_LEVELS = 2_000
 # Pairs of leaves that a monotonic constraint compares, which grow faster than the leaves do.
 MAX_COMPARED_LEAVES = 30_000_000
+# The app holds what a browser sends in memory: a table, and the choices about all its columns.
+MAX_UPLOAD_BYTES = 2**30
+MAX_FORM_BYTES = 64 * 2**20
 
 
 def unpacked_bytes(packed_bytes: int) -> int:

@@ -16,6 +16,7 @@ from gainwood.cli.options import with_groups_expanded
 from gainwood.cli.predict import predict
 from gainwood.cli.rank import rank
 from gainwood.cli.report import report
+from gainwood.cli.serve import app as serve
 from gainwood.cli.terminal import show
 
 COMMANDS: list[Callable[..., None]] = [
@@ -25,6 +26,7 @@ COMMANDS: list[Callable[..., None]] = [
     exercise,
     check,
     report,
+    serve,
     edit,
     predict,
     evaluate,

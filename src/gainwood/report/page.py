@@ -70,7 +70,7 @@ class Page:
             figure = bold(self.rate(overall))
             yield self._say(f"lead.{key}", target=self.target, label=label, **{key: figure})
         yield self._say(
-            "lead.learnt",
+            "lead.edited" if tree.is_edited else "lead.learnt",
             leaves=say(lang, "common.leaves", count=tree.nodes.n_leaves),
             learner=self._say(f"learner.{tree.settings.algorithm}"),
             rows=self._training_rows(),
@@ -142,8 +142,8 @@ class Page:
     def rate_name(self) -> str:
         """What `rate` gives."""
         if self.tree.positive is not None:
-            return self._say("rules.rate", label=show_positive(self.tree))
-        return self._say("rules.mean" if self.tree.is_regression else "rules.confidence")
+            return say(self.lang, "report.rules.rate", label=show_positive(self.tree))
+        return say(self.lang, f"report.rules.{'mean' if self.tree.is_regression else 'confidence'}")
 
     @property
     def new_rows(self) -> str:
@@ -214,6 +214,8 @@ class Page:
         quality, lang = self.findings.quality, self.lang
         if quality and has_other_sizes(quality):
             size = curves.size_chart(quality, lang)
+        elif quality and "held-out" not in self._curves:
+            size = None  # Beside scores on unseen rows, a training curve would pass for one.
         else:
             size = curves.growth_chart(growth.measure_of(self.tree), self._curves, lang)
         ranking = list(curves.ranking_charts(quality, lang)) if quality else []

@@ -56,8 +56,11 @@ function markThreshold(chart, position, text) {
 }
 
 function branchBars(model, children) {
-  const barOf = (child) =>
-    model.counts[child].map((count, at) => [model.colours[at] ?? "var(--bar)", count]);
+  const barOf = (child) => {
+    const parts = model.counts[child].map((count, at) => [model.colours[at] ?? "var(--bar)", count]);
+    // The positive class comes first, where its bars can be compared.
+    return model.positive === 1 ? parts.reverse() : parts;
+  };
   const full = Math.max(...children.map((child) => sum(model.counts[child])));
   const rows = children.flatMap((child) => [
     html("dt", {}, model.conditions[child]),
