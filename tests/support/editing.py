@@ -9,7 +9,7 @@ def edit_at_random(editor, X, rng, n_edits):
     for _ in range(50 * n_edits):
         nodes = editor.tree.nodes
         node, action = int(rng.integers(len(nodes))), rng.choice(5, p=[0.25, 0.35, 0.2, 0.1, 0.1])
-        column = editor.column(int(rng.integers(X.shape[1])))
+        column = editor.column(int(rng.integers(len(editor.tree.schema.columns))))
         try:
             if action == 0:
                 editor.split(node, column.name)
@@ -32,7 +32,8 @@ def edit_at_random(editor, X, rng, n_edits):
 
 def _random_test(column, X, rng):
     if column.kind != "category" or column.ordered:
-        return {"at": X[column.name][int(rng.integers(len(X)))]}
+        cells = X[column.name]
+        return {"at": cells[int(rng.integers(len(cells)))]}
     branches = rng.integers(rng.integers(2, 4), size=len(column.categories))
     pairs = list(zip(column.categories, branches, strict=True))
     return {"groups": [[value for value, own in pairs if own == at] for at in range(2)]}

@@ -15,7 +15,7 @@ from gainwood.words.nodes import (
     show_answer,
     show_event,
 )
-from gainwood.words.notes import cost_notes, probability_notes
+from gainwood.words.notes import constraint_notes, cost_notes, probability_notes
 from gainwood.words.values import show_value
 
 # In pixels: the sizes of type, then of shapes.
@@ -125,3 +125,4 @@ def answer_notes(tree: Tree, lang: str) -> Iterator[str]:
         key = "always" if is_one_answer else "usually"
         yield say(lang, f"pictures.note.{key}", answer=show_answer(tree, 0))
     yield from cost_notes(tree, lang)
+    yield from constraint_notes(tree, lang)

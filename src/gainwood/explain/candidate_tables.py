@@ -14,6 +14,7 @@ from gainwood.runtime.memory import Floats
 from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
 from gainwood.table.schema import Column, Schema
+from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
 from gainwood.words.values import show_value
@@ -86,7 +87,9 @@ def _table(
     name: str,
     notation: Notation,
 ) -> Table:
-    least = Plan.of(tree.settings).leaf_rows - C45_SLACK
+    plan = Plan.of(tree.settings)
+    least = plan.leaf_rows - C45_SLACK
+    direction = plan.directions(tree.schema).get(tree.schema.names.index(name), 0)
 
     def side(sums: Floats) -> str:
         if not tree.is_regression:
@@ -98,6 +101,9 @@ def _table(
     def note(at: int) -> str:
         if min(splits.left[at, 0], splits.right[at, 0]) < least:
             return notation.say("candidates.too_small")
+        left, right = (sums[at, -1] / sums[at, 0] for sums in (splits.left, splits.right))
+        if direction * (right - left) < 0 and _is_cut(splits.conditions(at)[0]):
+            return notation.say("candidates.against")
         is_boundary = splits.is_boundary is not None and splits.is_boundary[at]
         return notation.say("candidates.boundary") if is_boundary else ""
 
@@ -124,3 +130,8 @@ def _table(
     return Table(
         tuple(header[:width]), tuple(row[:width] for row in rows), is_figures[:width], chosen
     )
+
+
+def _is_cut(left: Condition) -> bool:
+    """Whether a split parts the values, rather than only setting the missing ones apart."""
+    return left.at_most is not None or left.categories is not None

@@ -76,6 +76,8 @@ class Narrator:
         has_cuts = any(column.kind != "category" for column in tree.schema.columns)
         if tree.settings.algorithm == "c45" and has_cuts:
             keys.append("lowered_cut")
+        if tree.settings.monotonic:
+            keys.append("monotonic")
         keys += ["costs", "rounding"] if tree.settings.has_costs else ["rounding"]
         base, target = show_base(notation.base), show_value(tree.schema.target)
         keys = [f"criterion.{notation.criterion}.meaning", *(f"intro.{key}" for key in keys)]

@@ -25,6 +25,7 @@ from gainwood.engine.state import BEST_SIDE, FRACTIONAL, OWN_BRANCH
 from gainwood.errors import InputError
 from gainwood.learn import learn_tree
 from gainwood.learn.c45.tidying import lower_thresholds, threshold_columns, values_below
+from gainwood.learn.monotonic import reversals
 from gainwood.runtime.memory import LARGEST_KEY, MISSING, Floats, Ints, float_key
 from gainwood.settings import Settings
 from gainwood.table import values as cell
@@ -198,7 +199,11 @@ class NodeOperations:
             choices = [with_levels_listed(each, part.schema) for each in stumps]
         counted = [self._counted(choice, part) for choice in choices]
         criterion = self.plan.criterion_for(len(part.schema.classes))
-        chosen = max(counted, key=lambda choice: gains_of(choice, criterion)[0])
+        directions = self.plan.directions(part.schema)
+        chosen = max(
+            counted,
+            key=lambda each: (not reversals(each, directions), gains_of(each, criterion)[0]),
+        )
         is_pure = (
             (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.spread == 0
         )

@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gainwood.runtime.memory import Ints
 from gainwood.table.schema import Schema
@@ -26,12 +27,15 @@ def with_empty_branches(nodes: Nodes, schema: Schema) -> Nodes:
     branch = (
         np.arange(1, len(nodes)) - nodes.first_child[parent] + (n_listed - nodes.n_listed)[parent]
     )
-    branch[np.repeat(nodes.first_child - 1, nodes.n_listed) + nodes.listed_branch] = (
-        nodes.listed_category
-    )
+    is_multiway = _is_multiway(nodes, schema)
+    own = np.repeat(is_multiway, nodes.n_listed)
+    children = np.repeat(nodes.first_child - 1, nodes.n_listed) + nodes.listed_branch
+    branch[children[own]] = nodes.listed_category[own]
     places = np.append(0, first_child[parent] + branch)
     categories = ranges(np.zeros_like(n_listed), n_listed)
-    has_own_branch = (n_listed > 0) & (nodes.missing_branch != NO_BRANCH)
+    branches = categories.copy()
+    branches[~np.repeat(is_multiway, n_listed)] = nodes.listed_branch[~own]
+    has_own_branch = is_multiway & (nodes.missing_branch != NO_BRANCH)
     known = replace(
         nodes,
         n_children=n_children,
@@ -44,12 +48,18 @@ def with_empty_branches(nodes: Nodes, schema: Schema) -> Nodes:
         "missing_branch": NO_BRANCH,
         "outcome": Outcome.NO_ROWS,
     }
-    arrays: dict[str, Any] = {"listed_category": categories, "listed_branch": categories}
+    arrays: dict[str, Any] = {"listed_category": categories, "listed_branch": branches}
     for name in (field.name for field in fields(Nodes) if field.name not in arrays):
         old = getattr(known, name)
         arrays[name] = np.full((size, *old.shape[1:]), at_empty.get(name, 0), old.dtype)
         arrays[name][places] = old
     return Nodes(**arrays)
+
+
+def _is_multiway(nodes: Nodes, schema: Schema) -> NDArray[np.bool_]:
+    """Ordered categories are cut in two instead, and all listed."""
+    is_ordered = np.array([column.ordered for column in schema.columns])
+    return np.logical_and(nodes.test == Test.CATEGORIES, ~is_ordered[nodes.column])
 
 
 def _n_categories(nodes: Nodes, schema: Schema) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say, with_commas
 from gainwood.words.languages import localised
-from gainwood.words.nodes import leads_with_rate, show_positive
+from gainwood.words.nodes import leads_with_rate, show_event, show_positive
 from gainwood.words.values import show_count, show_share, show_value
 
 _MOST_LISTED = 6
@@ -36,6 +36,18 @@ def cost_notes(tree: Tree, lang: str) -> Iterator[str]:
     elif isinstance(weights, tuple) and weights:
         each = [f"{show_value(label)} × {show_count(weight, lang)}" for label, weight in weights]
         yield say(lang, "tree.note.class_weights", weights=_first_few(each, lang))
+
+
+def constraint_notes(tree: Tree, lang: str) -> Iterator[str]:
+    """The monotonic constraints that the answers keep, if there are any."""
+    if tree.settings.monotonic and len(tree.schema.classes) != 1:
+        ways = [
+            say(lang, f"tree.note.{'up' if direction > 0 else 'down'}", column=show_value(column))
+            for column, direction in tree.settings.monotonic
+        ]
+        subject = show_value(tree.schema.target) if tree.is_regression else show_event(tree)
+        key = "monotonic_number" if tree.is_regression else "monotonic"
+        yield say(lang, f"tree.note.{key}", subject=subject, ways=_first_few(ways, lang))
 
 
 def probability_notes(tree: Tree, lang: str) -> Iterator[str]:

@@ -24,7 +24,7 @@ from gainwood.words.nodes import (
     show_node_rows,
     show_share_of_rows,
 )
-from gainwood.words.notes import cost_notes, probability_notes
+from gainwood.words.notes import constraint_notes, cost_notes, probability_notes
 from gainwood.words.paths import Paths, Unlisted
 from gainwood.words.values import LINE_WIDTH, display_width, show_rate, show_share, show_value
 
@@ -259,6 +259,7 @@ class Rules(Sequence[Rule]):
         if tree.blends_gaps and len(tree.nodes) > 1:
             yield self._say("note.votes")
         yield from cost_notes(tree, lang)
+        yield from constraint_notes(tree, lang)
         yield from probability_notes(tree, lang)
         cuts: dict[str, None] = {}
         for node in (tree.nodes.test == Test.THRESHOLD).nonzero()[0].tolist():

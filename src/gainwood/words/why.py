@@ -20,7 +20,7 @@ from gainwood.tree.predict import apply
 from gainwood.tree.single_row import LazyCells, Walker
 from gainwood.tree.tree import Tree, decide
 from gainwood.words.catalogue import messages, say, with_and, with_commas
-from gainwood.words.conditions import describe, show_ordered
+from gainwood.words.conditions import describe, is_range_of_levels, show_ordered
 from gainwood.words.nodes import (
     leads_with_rate,
     listed_classes,
@@ -220,6 +220,7 @@ def _met(condition: Condition, lang: str) -> Clause:
     key = "goes_with" if condition.column.two_values else "within"
     if condition.categories is not None:
         key = "one_of" if len(condition.categories) > 1 else "plain"
+        key = "within" if is_range_of_levels(condition) else key
     speak_for_themselves = condition.column.two_values or ()
 
     def clause(value: Any) -> str:

@@ -16,6 +16,8 @@ def own_pruning_sections(
 ) -> list[Section]:
     """How the learner itself pruned, as far as that concerns `only` these nodes; None is all."""
     settings, section = tree.settings, None
+    if tree.is_edited:  # The learner pruned another tree than this one.
+        return []
     if settings.algorithm == "c45" and settings.prune:
         section = estimated_errors_section(tree, training, only, notation, detail)
     elif settings.algorithm == "cart" and (

@@ -5,6 +5,7 @@ below a cut can carry a leaf on its low side past one on its high side. So the l
 pools the answers of such leaves.
 """
 
+from collections.abc import Mapping
 from functools import partial
 
 import msgspec
@@ -93,8 +94,9 @@ def refuse_reversals(tree: Tree, before: Tree | None = None, node: int | None = 
 
     Only `node` is looked at, if given. `before` has the same tests; what it had is let pass.
     """
-    let_pass = set() if before is None else {at for at, _, _ in _reversals(before)}
-    for at, low, high in _reversals(tree):
+    directions = Plan.of(tree.settings).directions(tree.schema)
+    let_pass = set() if before is None else {at for at, _, _ in reversals(before.nodes, directions)}
+    for at, low, high in reversals(tree.nodes, directions):
         if at in let_pass or node not in (None, at):
             continue
         column, branches = tree.schema.columns[tree.nodes.column[at]], Paths(tree).branches(at)
@@ -111,11 +113,11 @@ def refuse_reversals(tree: Tree, before: Tree | None = None, node: int | None = 
         )
 
 
-def _reversals(tree: Tree) -> list[tuple[int, int, int]]:
+def reversals(nodes: Nodes, directions: Mapping[int, int]) -> list[tuple[int, int, int]]:
     """(node, child of lower values, child of higher values) wherever their rows are reversed."""
-    nodes, directions = tree.nodes, Plan.of(tree.settings).directions(tree.schema)
-    rates = nodes.mean if tree.is_regression else nodes.frequencies[:, -1]
-    slack = _SAME_RATE * (nodes.spread[0] if tree.is_regression else 1)
+    is_regression = nodes.counts.shape[1] == 1
+    rates = nodes.mean if is_regression else nodes.frequencies[:, -1]
+    slack = _SAME_RATE * (nodes.spread[0] if is_regression else 1)
     found = []
     for node in np.flatnonzero(np.isin(nodes.column, list(directions))).tolist():
         children = [at for at in _value_children(nodes, node).tolist() if nodes.weight[at]]
