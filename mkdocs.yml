@@ -37,6 +37,7 @@ nav:
       - Homework: homework.md
       - The textbooks' examples: textbooks.md
       - Pictures and the report: pictures.md
+      - The app: app.md
       - Quality: quality.md
       - Export: export.md
       - Files: files.md

@@ -9,20 +9,12 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import msgspec
 
 from gainwood.cli.options import Learning, Problem, Reading
+from gainwood.cli.options.validation import SetAside
 from gainwood.errors import InputError
 from gainwood.files.phrases import quote
 
 Form = Mapping[str, Sequence[str]]
 """The texts of each field, by the option's name in Python."""
-
-
-@dataclass(frozen=True)
-class SetAside:
-    """Which rows are kept for validation. A `--test` file is not among them: a page names none."""
-
-    group: str | None = None
-    time: str | None = None
-    no_validation: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gainwood.cli.options import Lang, Learning, Problem, Reading, Validation
+from gainwood.cli.options import Lang, Learning, Problem, Reading
+from gainwood.cli.options.validation import SetAside
 from gainwood.cli.progress import working
 from gainwood.cli.report import model_and_data
 from gainwood.cli.terminal import flush, note, show
@@ -15,7 +16,7 @@ from gainwood.errors import InputError
 
 def app(
     problem: Problem,
-    validation: Validation,
+    set_aside: SetAside,
     learning: Learning,
     reading: Reading,
     files: Annotated[
@@ -27,9 +28,6 @@ def app(
             "table in the browser.",
         ),
     ] = None,
-    no_validation: Annotated[
-        bool, Option("--no-validation", help="Set no rows aside to score the tree on.")
-    ] = False,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="Listen here; 0 takes a free port.")
     ] = 0,
@@ -40,14 +38,9 @@ def app(
 
     Example: gainwood app loans.csv --target repaid
     """
-    if validation.test is not None:
-        raise InputError(
-            "The app sets rows of its one table aside, so --test does not apply. Download the "
-            "model when it is done, and give that file to 'gainwood evaluate'."
-        )
     import webbrowser
 
-    from gainwood.app.choices import Choices, SetAside
+    from gainwood.app.choices import Choices
     from gainwood.app.server import Server
     from gainwood.app.session import Session
     from gainwood.app.store import Store, Table
@@ -55,7 +48,6 @@ def app(
     from gainwood.files.source import open_source
     from gainwood.words.catalogue import say
 
-    set_aside = SetAside(validation.group, validation.time, no_validation)
     choices = Choices(reading, problem, learning, set_aside)
     given = None if choices == Choices() else choices
     session = Session(Store(), lang)

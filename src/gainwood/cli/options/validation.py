@@ -31,3 +31,12 @@ class Validation:
     def __post_init__(self) -> None:
         if self.time is not None and self.test is not None:
             raise InputError("--time and --test both choose the rows to score. Give one of them.")
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """Which rows of its one table the app keeps for validation."""
+
+    group: Group = None
+    time: Annotated[str | None, option("Set the latest fifth of the rows aside.", "COLUMN")] = None
+    no_validation: Annotated[bool, option("Set no rows aside.", None, "--no-validation")] = False
