@@ -11,7 +11,7 @@ from gainwood.model import Model
 from gainwood.runtime.jit import forced
 from gainwood.table.encode import encode_for
 from gainwood.tree.batch import build_machine
-from gainwood.tree.follow import GAP, NOT_LISTED
+from gainwood.tree.routing import GAP, NOT_LISTED
 from gainwood.tree.single_row import Walker
 from gainwood.tree.tree import decide
 from support.trees import follow_by_hand, random_columns, random_tree

@@ -20,8 +20,8 @@ from gainwood.learn.rows import RowsInMemory
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.conditions import Condition, branch_conditions
-from gainwood.tree.follow import find_branches, tests_of
 from gainwood.tree.membership import keys_at, rows_by_node, weights_at
+from gainwood.tree.routing import find_branches, tests_of
 from gainwood.tree.tree import Nodes, Outcome, Test, Tree
 
 # Far above the engine's rounding of weights, and far below the effect of one row.

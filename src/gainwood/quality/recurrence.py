@@ -7,9 +7,9 @@ import numpy as np
 from gainwood.quality.results import Recurrence
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Training
-from gainwood.tree.follow import find_branches, tests_of
 from gainwood.tree.importance import node_gains
 from gainwood.tree.membership import keys_at, rows_through
+from gainwood.tree.routing import find_branches, tests_of
 from gainwood.tree.tree import Test, Tree
 from gainwood.words.values import show_value
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gainwood.runtime.memory import MISSING, Cells, Floats, Ints
 from gainwood.table.encoded import Encoded, Training
-from gainwood.tree.follow import find_branches, tests_of
+from gainwood.tree.routing import find_branches, tests_of
 from gainwood.tree.tree import Nodes, Tree
 
 Reached = tuple[int, Ints, Floats | None]

@@ -11,7 +11,7 @@ from gainwood.runtime.threads import row_ranges, thread_map
 from gainwood.table.encoded import Encoded
 from gainwood.table.schema import Schema
 from gainwood.tree.batch import build_machine, route_batch
-from gainwood.tree.follow import blend_rows, follow_rows, tests_of
+from gainwood.tree.routing import blend_rows, route_rows, tests_of
 from gainwood.tree.tree import Nodes, Tree, decide
 
 # A part's node ids stay in the cache until its answers are written, and Ctrl-C is heard between.
@@ -91,7 +91,7 @@ def _router(nodes: Nodes, schema: Schema, table: Encoded) -> Callable[[int, Ints
     if table.n_rows >= _FEWEST_ROWS_FOR_BATCHES and (built := build_machine(nodes, schema, table)):
         return lambda start, ends: route_batch(built[0], start, ends)
     tests, sources = tests_of(nodes), describe(table.columns)
-    follow = follow_rows.sized(table.n_rows * len(nodes.levels) // 2)
+    follow = route_rows.sized(table.n_rows * len(nodes.levels) // 2)
     return lambda start, ends: follow(tests, sources, start, ends)
 
 

@@ -13,7 +13,7 @@ from gainwood.table import values as cell
 from gainwood.table.containers import absent_columns, find_columns, open_table
 from gainwood.table.schema import Category
 from gainwood.table.series import first_cell, is_a
-from gainwood.tree.follow import GAP, NOT_LISTED
+from gainwood.tree.routing import GAP, NOT_LISTED
 from gainwood.tree.tree import Test, Tree, decide
 
 _NUMBERS = {float, int, np.float64, np.float32, np.int64}

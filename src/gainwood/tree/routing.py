@@ -72,7 +72,7 @@ def find_branches(tests: Tests, node: int, keys: Ints, branches: Ints) -> None:
 
 
 @EntryPoint
-def follow_rows(tests: Tests, sources: Ints, start: int, ends: Ints) -> None:
+def route_rows(tests: Tests, sources: Ints, start: int, ends: Ints) -> None:
     """Set `ends[i]` to the last node that row `start + i` reaches undivided."""
     for at in range(len(ends)):
         ends[at] = _descend(tests, sources, start + at, wide(0))[0]
