@@ -60,7 +60,8 @@ def test_monotonic(gainwood):
 
 def test_steps_are_taken_in_order_with_values_as_the_table_writes_them(gainwood):
     rows = [
-        f"{n}.000,50 €;{'abc'[n % 3]};{n % 2 == 0};{n % 28 + 1}.02.2031;{n > 20}" for n in range(1, 41)
+        f"{n}.000,50 €;{'abc'[n % 3]};{n % 2 == 0};{n % 28 + 1}.02.2031;{n > 20}"
+        for n in range(1, 41)
     ]
     write("t.csv", "net pay;kind;even;day;y", *rows)
     gainwood("fit", "t.csv", "-a", "cart", "--no-quality", "-o", "model.json")

@@ -1,6 +1,7 @@
 """`gainwood edit`."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -151,11 +152,16 @@ def _test(words: list[str], column: "Column", reading: Reading) -> dict[str, Any
 
 
 def _cells(texts: list[str], column: "Column", reading: Reading) -> list[Any]:
-    """Values that are written as the table writes them; a number needs no unit."""
+    """Values that are written as the table writes them."""
     import polars as pl
 
     from gainwood.files.cells import FileCells
     from gainwood.files.matching import match_column
 
-    cells = FileCells(pl.DataFrame({column.name: texts}), "The step", lambda row: "its value")
-    return match_column(cells, column.name, reading.options, column).values.to_list()
+    cells = FileCells(
+        pl.DataFrame({column.name: texts}), "the value", lambda row: quote(texts[row])
+    )
+    options = reading.options
+    if column.cell_format and not options.decimal:
+        options = replace(options, decimal=column.cell_format.decimal)
+    return match_column(cells, column.name, options, column).values.to_list()
