@@ -48,13 +48,14 @@ class StandardCsv:
         self, line: int, width: int, floats: Collection[int]
     ) -> tuple[pl.DataFrame, bytes | None]:
         """Parse all rows below a line; give their bytes too, if some may have another width."""
-        frame = None
+        frame, start = None, self._start_below(line)
+        if start == len(self.file.data):  # Told to skip every line, polars 1.35 would skip none.
+            return self.parse_rows([], width), None
         for tried in [floats, ()] if floats else [()]:  # A word may turn up among the floats.
             # polars tries to unpack text that starts as zlib data does, with 'x^': an OSError.
             with suppress(pl.exceptions.PolarsError, OSError):
                 frame = self._parse(self.file, width, tried, skip_lines=line)
                 break
-        start = self._start_below(line)
         # polars refuses a long row, but pads a short one in silence.
         if frame is not None and not (frame[:, -1].has_nulls() and self._lacks_cells(frame, start)):
             return frame, None
