@@ -120,7 +120,7 @@ def test_it_is_drawn_explained_and_reported(case):
     model = editor.model()
     for text in (model.to_text(), model.to_svg(), model.segments(), model.explain(*rows)):
         assert "nan" not in str(text).split()
-    assert "changed by hand" in model.to_html(*rows)
+    assert "edited or recounted" in model.to_html(*rows)
 
 
 @pytest.fixture

@@ -87,7 +87,7 @@ def test_other_rows_need_recount(gainwood):
     printed = gainwood("edit", "model.json", "part.csv", "--recount", "--json", "-o", "new.json")
     rules = json.JSONDecoder().raw_decode(printed)[0]["rules"]
     assert [rule["rows"] for rule in rules] == [2, 2, 1, 3, 1]
-    assert "changed by hand" in gainwood("report", "new.json", "part.csv")
+    assert "edited or recounted" in gainwood("report", "new.json", "part.csv")
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ class Dataset:
 
 def usable_columns(schema: Schema, plan: Plan = _DEFAULT_PLAN) -> list[int]:
     """The columns that a plan may test."""
+    if plan.only_column is not None:
+        return [plan.only_column]
     skips = plan.skips_identifiers
     return [at for at, column in enumerate(schema.columns) if not (skips and column.identifier)]
 

@@ -49,6 +49,8 @@ class Plan:
     exact_midpoints: bool = False
     """Put a threshold halfway between two values, rather than at a round value near there."""
     skips_identifiers: bool = True
+    only_column: int | None = None
+    """Test no other column than the one at this position, whatever it looks like."""
 
     max_depth: int | None = None
     leaf_rows: float = 1

@@ -8,7 +8,7 @@ those. The tree's categories must be at the positions that the table's schema ha
 import math
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, groupby, pairwise
 from typing import Any
@@ -42,12 +42,13 @@ from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
 _NODES_REMEMBERED = 6
 
 
+@dataclass
 class _AtNode:
     """The rows at one node, and their search once it has been asked for."""
 
-    def __init__(self, rows: Ints, fractions: Floats | None) -> None:
-        self.rows, self.fractions = rows, fractions
-        self.searches: dict[SplitFinder, SplitSearch] = {}
+    rows: Ints
+    fractions: Floats | None
+    search: SplitSearch | None = None
 
 
 class NodeOperations:
@@ -66,7 +67,9 @@ class NodeOperations:
 
     def candidates(self, nodes: Nodes, node: int) -> SplitSearch:
         """The best split of a node's rows by each column that the learner would look at."""
-        return self._search(nodes, node, self._finder)
+        at_node = self._at(nodes, node)
+        at_node.search = at_node.search or self._finder.search(at_node.rows, at_node.fractions)
+        return at_node.search
 
     def stump_of(self, candidate: Candidate) -> Nodes:
         """A candidate as a tree of one test, with the threshold that the learner would keep."""
@@ -150,11 +153,6 @@ class NodeOperations:
         return SplitFinder(self.training, self.plan, self.n_threads)
 
     @cached_property
-    def _finder_with_identifiers(self) -> SplitFinder:
-        plan = replace(self.plan, skips_identifiers=False)
-        return SplitFinder(self.training, plan, self.n_threads)
-
-    @cached_property
     def _scales(self) -> Scales:
         return scales_of(self.training, self._divides_rows)
 
@@ -170,20 +168,19 @@ class NodeOperations:
             del self._recent[next(iter(self._recent))]
         return at_node
 
-    def _search(self, nodes: Nodes, node: int, finder: SplitFinder) -> SplitSearch:
+    def _best_of(self, nodes: Nodes, node: int, column: int) -> Candidate | None:
+        """One column's best split, which needs no search of the others."""
         at_node = self._at(nodes, node)
-        if finder not in at_node.searches:
-            at_node.searches[finder] = finder.search(at_node.rows, at_node.fractions)
-        return at_node.searches[finder]
+        if at_node.search and (known := at_node.search.candidates[column]):
+            return known
+        finder = SplitFinder(self.training, replace(self.plan, only_column=column), self.n_threads)
+        return finder.search(at_node.rows, at_node.fractions).candidates[column]
 
     def _split(self, nodes: Nodes, node: int, column: int, at: Any, groups: Any) -> Nodes:
         """The tree of one test that `split` grafts on."""
         described, part = self.training.schema.columns[column], self._part(nodes, node, {column})
         if at is None and groups is None:
-            # Whoever names a column may split on it, even if it looks like an identifier.
-            is_skipped = described.identifier and self.plan.skips_identifiers
-            finder = self._finder_with_identifiers if is_skipped else self._finder
-            best = self._search(nodes, node, finder).candidates[column]
+            best = self._best_of(nodes, node, column)
             if best is None:
                 is_constrained = column in self.plan.directions(self.training.schema)
                 raise InputError(

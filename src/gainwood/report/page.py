@@ -21,7 +21,7 @@ from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say, with_and
 from gainwood.words.conditions import describe, describe_all
 from gainwood.words.nodes import has_divided_rows, show_answer, show_node_rows, show_positive
-from gainwood.words.notes import cost_notes
+from gainwood.words.notes import constraint_notes, cost_notes
 from gainwood.words.paths import Paths
 from gainwood.words.values import show_count, show_estimate, show_rate, show_share, show_value
 
@@ -91,6 +91,7 @@ class Page:
             yield self._say("remark.weights")
         if costs := self._join(cost_notes(self.tree, self.lang)):
             yield costs
+        yield from constraint_notes(self.tree, self.lang)
 
     @cached_property
     def listed(self) -> list[Segment]:
