@@ -273,6 +273,8 @@ def test_a_cell_means_the_same_whatever_the_size_of_its_file(filler):
     assert read(start + "007,Oslo\n").row(-1) == (7.0, "Oslo")
     assert read(start + "1,Oslo\r2,Bern\n")["town"].tail(2).to_list() == ["Oslo", "Bern"]
     assert read(start + '1,6" pipe\n2,7" pipe\n')["town"][-2] == '6" pipe'
+    quoted = "x,town\n" + '0.5,"Rome, Italy"\n' * filler
+    assert read(quoted + '1,6" pipe\n2,7" pipe\n')["town"][-2] == '6" pipe'
     assert read(start + '"1,234.5",Oslo\n')["x"][-1] == 1234.5
 
 

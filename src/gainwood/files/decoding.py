@@ -27,10 +27,13 @@ def as_utf8(file: InputFile, encoding: str | None, notes: list[str]) -> InputFil
 
 def guessed_encoding(file: InputFile) -> str:
     """Name the encoding of a text file."""
+    head = file.data[:_EXAMINED_BYTES]
+    if head.isascii() and b"\0" not in head:  # Nothing to decode, and chardet is slow to load.
+        return "ascii"
     import chardet
 
     encoding = chardet.detect(
-        file.data[:_EXAMINED_BYTES],
+        head,
         max_bytes=_EXAMINED_BYTES,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         # The first two would claim a terminal's colour codes; Windows writes supersets of the rest.

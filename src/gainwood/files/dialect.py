@@ -27,6 +27,7 @@ _NAMED = {"tab": "\t", r"\t": "\t", "space": " "}
 _UNIT_SEPARATOR = "\x1f"
 # What Markdown and database shells draw around a table.
 _DRAWING = r"(?m:^(?:(?=.*(?:---|===|\|:?-))[-+=|:,; \t]+|```.*|\(\d+ rows?(?: affected)?\))\r?$)"
+_BLOCK_BYTES = 1 << 17
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 21, 30
 
 
@@ -108,15 +109,15 @@ def standard_csv(file: InputFile, separator: str, options: ReadOptions) -> Stand
 def _is_standard(file: InputFile, separator: str) -> bool:
     """Tell that quotes only enclose whole cells, and that every CR starts a CRLF."""
     data = np.frombuffer(file.data, np.uint8)[3 * (file.data[:3] == codecs.BOM_UTF8) :]
-    quotes = np.flatnonzero(data == ord('"')) if file.data.find(b'"') >= 0 else np.empty(0, int)
-    is_edge = np.isin(np.arange(256), list(f'"\r\n{separator}'.encode()))
-    return bool(
-        file.data[-1:] != b"\x1a"
-        and len(quotes) % 2 == 0
-        and is_edge.take(data.take(quotes[::2] - 1, mode="clip")).all()
-        and is_edge.take(data.take(quotes[1::2] + 1, mode="clip")).all()
-        and not (file.data.find(b"\r") >= 0 and re.search(rb"\r(?!\n)", file.data))
-    )
+    is_edge, n_quotes = np.isin(np.arange(256), list(f'"\r\n{separator}'.encode())), 0
+    for start in range(0, len(data) * (file.data.find(b'"') >= 0), _BLOCK_BYTES):
+        neighbours = np.flatnonzero(data[start : start + _BLOCK_BYTES] == ord('"')) + start + 1
+        neighbours[n_quotes % 2 :: 2] -= 2  # Before each opening quote, and after each closing one.
+        n_quotes += len(neighbours)
+        if not is_edge.take(data.take(neighbours, mode="clip")).all():
+            return False
+    has_lone_return = file.data.find(b"\r") >= 0 and re.search(rb"\r(?!\n)", file.data)
+    return not (n_quotes % 2 or has_lone_return or file.data[-1:] == b"\x1a")
 
 
 def _with_standard_quotes(text: str, separators: str, name: str) -> str:
