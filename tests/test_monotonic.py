@@ -175,3 +175,9 @@ def test_an_edit_or_a_recount_against_the_direction_is_refused_with_both_rates()
 def test_a_constraint_that_cannot_be_kept_is_refused(monotonic, n_classes, message):
     with pytest.raises(gw.InputError, match=message):
         gw.TreeClassifier(monotonic=monotonic).fit(table(0)[0], np.arange(600) % n_classes)
+
+
+def test_yes_comes_after_no():
+    X, y = {"owner": ["Yes", "No"] * 20}, [1.0, 0.0] * 20
+    assert gw.CARTRegressor(monotonic={"owner": 1}).fit(X, y).get_n_leaves() == 2
+    assert gw.CARTRegressor(monotonic={"owner": -1}).fit(X, y).get_n_leaves() == 1

@@ -23,6 +23,9 @@ from gainwood.table.raw import Raw
 from gainwood.table.schema import Category, Column, Schema
 from gainwood.table.series import is_a
 
+_FLAGS = ({"false", "true"}, {"no", "yes"}, {"n", "y"})
+"""Answers whose order goes without saying, and is that of the alphabet."""
+
 
 def with_orders(training: Training, settings: Settings, X: Any = None) -> Training:
     """A table from `encode_training`, with the columns in order that `ordered_schema` finds."""
@@ -56,7 +59,7 @@ def ordered_schema(schema: Schema, settings: Settings, X: Any = None) -> Schema:
         is_text = all(isinstance(category, str) for category in categories)
         if declared.get(at):
             return _as_categories(declared[at], column)
-        is_flag = at in constrained and all(type(category) is bool for category in categories)
+        is_flag = at in constrained and _is_flag(categories)
         if at in unordered and at not in declared and not is_flag:
             return None
         if table is not None and (typed := _levels_of_type(table.series(at), column)):
@@ -110,6 +113,10 @@ def listed_columns(settings: Settings) -> list[str | int]:
 
 def _listed(settings: Settings, schema: Schema) -> set[int]:
     return {column_position(x, schema.names, "ordered") for x in listed_columns(settings)}
+
+
+def _is_flag(categories: Sequence[Category]) -> bool:
+    return any({str(category).lower() for category in categories} <= flag for flag in _FLAGS)
 
 
 def _is_word(category: Category) -> bool:

@@ -64,9 +64,7 @@ def pooled(schema: Schema, settings: Settings, nodes: Nodes, value: Floats) -> F
     if not directions.keys() & set(nodes.column.tolist()):
         return value
     pairs = compared_ends(nodes, schema, directions)
-    ends, pairs = np.unique(pairs, return_inverse=True)
-    answers, weights = value[:, -1].copy(), nodes.weight * nodes.is_leaf
-    answers[ends] = isotonic(answers[ends], weights[ends], pairs.reshape(-1, 2))
+    answers = isotonic(value[:, -1], nodes.weight * nodes.is_leaf, pairs)
     return np.stack([1 - answers, answers], axis=1) if schema.classes else answers[:, None]
 
 

@@ -24,10 +24,19 @@ def isotonic(values: Floats, weights: Floats, pairs: Ints) -> Floats:
     order = _least_first(np.where(weights > 0, values, -np.inf), lower, higher)
     fitted, pooled_weights, pool_of = values.copy(), weights.copy(), np.arange(len(values))
     members, n_pairs = {point: [point] for point in order}, 0
+    last_place = np.empty(len(values), np.int64)
+
+    def pools_of(*points: Ints) -> Ints:
+        """Each pool once, in linear time."""
+        pools = pool_of[np.concatenate(points)]
+        last_place[pools] = places = np.arange(len(pools))
+        distinct: Ints = pools[last_place[pools] == places]
+        return distinct
+
     for point in order:
         is_light = weights[lower[point]] == 0
         through = [lower[light] for light in lower[point][is_light].tolist()]
-        lower[point] = np.unique(pool_of[np.concatenate([lower[point][~is_light], *through])])
+        lower[point] = pools_of(lower[point][~is_light], *through)
         check_size(n_pairs := n_pairs + len(lower[point]))
         pool = point
         while weights[point] and len(below := lower[pool]):
@@ -42,7 +51,7 @@ def isotonic(values: Floats, weights: Floats, pairs: Ints) -> Floats:
             pooled_weights[pool] += pooled_weights[gone]
             pool_of[members[gone]] = pool
             members[pool] += members.pop(gone)
-            below = np.unique(pool_of[np.concatenate([lower[pool], lower[gone]])])
+            below = pools_of(lower[pool], lower[gone])
             lower[pool], lower[gone] = below[below != pool], below[:0]
     fitted = fitted[pool_of]
     for point in reversed(order):
