@@ -272,5 +272,5 @@ def test_no_english_is_left(tmp_path, lang):
         details[0]["column"]["histogram"]["caption"],
     ]
     texts += [re.sub(r"\{\w+\}", "", message) for message in script.values()]
-    names = "Ctrl Enter CSV Excel Parquet JSON Lines ARFF SVG HTML SQL app"
+    names = "Ctrl Shift Enter CSV Excel Parquet JSON Lines ARFF SVG HTML SQL app"
     assert english.english_words(" ".join(texts), names.split()) == []

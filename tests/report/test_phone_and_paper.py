@@ -31,7 +31,7 @@ LINES = """(step) => {
 def long_classes():
     names = [f"Injured_with_a_severity_of_grade_number_{at}" for at in range(8)]
     x = np.arange(400) % 8
-    X, y = {"x": x, "noise": np.arange(400)}, [names[at] for at in x]
+    X, y = {"x": x, "noise": np.random.default_rng(0).normal(size=400)}, [names[at] for at in x]
     return fit_tree(X, y, LEARNERS["c45"]), X, y
 
 

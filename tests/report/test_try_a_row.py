@@ -1,21 +1,21 @@
 """The report's form: a typed row is read, routed and answered as `predict` does it."""
 
-import dataclasses
 import datetime as dt
 import re
 
 import numpy as np
 import pytest
-from msgspec import structs
 
+from gainwood.cli import run
 from gainwood.errors import InputError
 from gainwood.files.options import ReadOptions
-from gainwood.files.reading import match_cells, read_cells, read_file
+from gainwood.files.reading import match_cells, read_cells
 from gainwood.model import Model
 from gainwood.report import page as report_page
 from gainwood.report import to_html
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_for
+from gainwood.tree import model_file
 from gainwood.tree.predict import apply, predict_classes
 from gainwood.words.nodes import show_answer
 from gainwood.words.values import show_share, show_value
@@ -161,10 +161,9 @@ SPELLINGS = {
 def test_a_field_is_read_and_echoed_as_predict_reads_the_cell(show, tmp_path, cells, typed):
     table, options = tmp_path / "table.csv", ReadOptions(separator=";")
     table.write_text("x;y\n" + f"{cells[0]};high\n{cells[1]};low\n" * 3, "utf-8")
-    read = read_file(table, options)
-    tree = fit_tree(read.frame.drop("y"), read.frame["y"], LEARNERS["id3"])
-    column = structs.replace(tree.schema.columns[0], cell_format=read.cell_formats.get("x"))
-    tree = dataclasses.replace(tree, schema=structs.replace(tree.schema, columns=(column,)))
+    saved = tmp_path / "model.json"
+    assert run(["fit", str(table), "-a", "id3", "-o", str(saved)]) == 0
+    tree = model_file.load(saved)
     page = show(to_html(tree))
     page.click("#row-tab")
     for text in typed:

@@ -11,7 +11,7 @@ import msgspec
 from gainwood.cli.options import Learning, Problem, Reading
 from gainwood.cli.options.validation import SetAside
 from gainwood.errors import InputError
-from gainwood.files.phrases import quote
+from gainwood.files.phrases import listing, quote
 
 Form = Mapping[str, Sequence[str]]
 """The texts of each field, by the option's name in Python."""
@@ -61,7 +61,9 @@ class Field:
         try:
             value = msgspec.convert(text, self.takes, strict=False)
         except msgspec.ValidationError as error:
-            raise InputError(f"{self.flag} cannot be {quote(text)}: {error}.") from error
+            wanted = {int: "a whole number", float: "a number"}.get(self.takes)
+            wanted = wanted or f"one of {listing(self.alternatives, 20)}"
+            raise InputError(f"{self.flag} must be {wanted}, not {quote(text)}.") from error
         if self.least is not None and not value >= self.least:
             raise InputError(f"{self.flag} must be {self.least} or more, not {text}.")
         return value

@@ -66,5 +66,9 @@ def preview(
                 list(first)[:_SHOWN_VALUES],
             )
         )
-    notes = list(map(printable, table.notes[:_MOST_NOTES])) if table else []
-    return Preview(problem, cells.frame.height, columns, notes)
+    return Preview(problem, cells.frame.height, columns, shown_notes(table.notes if table else []))
+
+
+def shown_notes(notes: list[str]) -> list[str]:
+    """The reader's notes, or the first of them where a wide table gives one for each column."""
+    return list(map(printable, notes[:_MOST_NOTES]))

@@ -43,6 +43,8 @@ class Start:
     training: Rows
     validation: Rows | None
     parting: Parting | None
+    notes: list[str]
+    """How the table was read."""
 
 
 def learn_start(table: TableFile, choices: Choices, known: Tree | None) -> Start:
@@ -58,7 +60,7 @@ def learn_start(table: TableFile, choices: Choices, known: Tree | None) -> Start
     if known is None:
         examples = dataclasses.replace(examples, **training._asdict())
         known = examples.learn(settings, thread_count(learning.jobs), lambda share: None)
-    return Start(known, training, validation, parting)
+    return Start(known, training, validation, parting, examples.notes)
 
 
 def open_start(table: TableFile, choices: Choices, model: Tree) -> Start:
@@ -74,7 +76,7 @@ def open_start(table: TableFile, choices: Choices, model: Tree) -> Start:
     )
     rows = Rows(read.X, read.y, read.weights)
     whole, seed = encode_rows(schema, *rows), model.settings.random_state
-    return Start(model, *_part(rows, whole, (read.group, aside.time), seed, choices))
+    return Start(model, *_part(rows, whole, (read.group, aside.time), seed, choices), read.notes)
 
 
 def _part(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gainwood.app.choices import Choices
+from gainwood.app.preview import shown_notes
 from gainwood.app.rows import learn_start, open_start
 from gainwood.app.steps import StepRequest, take_step
 from gainwood.app.store import Place
@@ -49,8 +50,8 @@ class Workbench:
         The same for the same table, choices and saved model.
     revision
         Another after every step, so that a tab can tell whether what it shows still holds.
-    remarks
-        What a person should know about how the tree was opened.
+    notes, remarks
+        What a person should know about how the table was read, and how the tree was opened.
     page, headline
         What is shown of the present tree.
     """
@@ -72,6 +73,7 @@ class Workbench:
         else:
             start = open_start(table, choices, model)
         self.rows, self._parting = start.training, start.parting
+        self.notes = shown_notes(start.notes)
         self._n_threads = thread_count(choices.learning.jobs)
         self.training = encode_rows(start.tree.schema, *self.rows)
         self.editor = Editor(start.tree, self.training, lambda tree: tree, self._n_threads)

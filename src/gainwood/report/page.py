@@ -20,7 +20,13 @@ from gainwood.tree.importance import column_importances
 from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say, with_and
 from gainwood.words.conditions import describe, describe_all
-from gainwood.words.nodes import has_divided_rows, show_answer, show_node_rows, show_positive
+from gainwood.words.nodes import (
+    has_divided_rows,
+    leads_with_rate,
+    show_answer,
+    show_node_rows,
+    show_positive,
+)
 from gainwood.words.notes import constraint_notes, cost_notes
 from gainwood.words.paths import Paths
 from gainwood.words.values import show_count, show_estimate, show_rate, show_share, show_value
@@ -256,6 +262,9 @@ class Page:
         if figures.rate is None:
             return dict.fromkeys(("rate", "contents"), say(lang, "report.beside.none", **fields))
         rate, low, high = map(self.rate, (figures.rate.value, figures.rate.low, figures.rate.high))
+        if segment.label is not None and not leads_with_rate(self.tree):
+            # The card above leads with its answer, which need not be the class that is counted.
+            rate = say(lang, "tree.rate_of_label", rate=rate, label=show_value(segment.label))
         fields |= {"rate": rate, "low": low, "high": high, "share": show_share(figures.share, lang)}
         return {key: say(lang, f"report.beside.{key}", **fields) for key in ("rate", "contents")}
 

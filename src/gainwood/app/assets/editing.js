@@ -24,9 +24,15 @@ function readThreshold(text, column) {
 
 /** A histogram whose threshold follows a slider that lies over it, or a field. */
 function thresholdEditor({ position, isOwn, histogram: drawn, reading, stops, start }, edit) {
-  const figure = histogram(drawn);
+  const figure = histogram({ ...drawn, caption: `${say("drag")} ${drawn.caption}` });
   const chart = figure.querySelector("svg");
-  const field = html("input", { id: "threshold", required: "", spellcheck: false, autocomplete: "off" });
+  const knob = chart.appendChild(svg("circle", { class: "knob", cy: HISTOGRAM.bottom, r: 7 }));
+  const field = html("input", {
+    id: "threshold",
+    required: "",
+    spellcheck: false,
+    autocomplete: "off",
+  });
   const [left, right] = [stops[0].share, 1 - stops.at(-1).share];
   const slider = html("input", {
     type: "range",
@@ -39,10 +45,12 @@ function thresholdEditor({ position, isOwn, histogram: drawn, reading, stops, st
     const { text, share } = stops[slider.value];
     slider.setAttribute("aria-valuetext", (field.value = text));
     markThreshold(chart, share, text);
+    knob.setAttribute("cx", share * HISTOGRAM.width);
   };
   const submit = () => {
     const stop = stops[slider.value];
-    const { value, complaint } = field.value === stop.text ? stop : readThreshold(field.value, reading);
+    const { value, complaint } =
+      field.value === stop.text ? stop : readThreshold(field.value, reading);
     if (complaint) showProblem(complaint);
     else edit({ action: "split", column: position, at: String(value) });
   };
@@ -53,7 +61,11 @@ function thresholdEditor({ position, isOwn, histogram: drawn, reading, stops, st
   slider.addEventListener("pointerup", () => isOwn && slider.valueAsNumber !== start && submit());
   figure.prepend(html("div", { class: "sliding" }, chart, slider));
   const label = html("label", { for: "threshold" }, `${drawn.column} ≤`);
-  const apply = html("button", { id: "apply", class: "primary" }, say(isOwn ? "move_here" : "split_here"));
+  const apply = html(
+    "button",
+    { id: "apply", class: "primary" },
+    say(isOwn ? "move_here" : "split_here"),
+  );
   return splitForm(submit, figure, html("p", { class: "actions" }, label, field, apply));
 }
 
@@ -62,19 +74,41 @@ function groupEditor({ position, isOwn, categories, leadName, remark }, edit) {
   const full = Math.max(...categories.map(({ bar }) => totalWeight(bar)));
   const most = Math.max(...categories.map(({ branch }) => branch + 2), 3);
   const rows = categories.map(({ code, name, bar, lead, rows, branch }) => {
-    const options = Array.from({ length: Math.min(most, categories.length) }, (_, at) => new Option(at + 1, at, false, at === branch));
-    const select = html("select", { id: `branch-${code}`, "data-code": code, "aria-label": say("branch_of", { name }) }, ...options);
-    const cells = [html("td", { title: showCount(rows) }, stackedBar(bar, full)), html("td", { class: "figure" }, lead), html("td", {}, select)];
+    const options = Array.from(
+      { length: Math.min(most, categories.length) },
+      (_, at) => new Option(at + 1, at, false, at === branch),
+    );
+    const select = html(
+      "select",
+      { id: `branch-${code}`, "data-code": code, "aria-label": say("branch_of", { name }) },
+      ...options,
+    );
+    const cells = [
+      html("td", { title: showCount(rows) }, stackedBar(bar, full)),
+      html("td", { class: "figure" }, lead),
+      html("td", {}, select),
+    ];
     return html("tr", {}, html("th", { scope: "row" }, html("bdi", {}, name)), ...cells);
   });
   const table = tableOf("groups", [say("category"), say("rows"), leadName, say("branch")], rows);
   const submit = () => {
     const byBranch = Map.groupBy(table.querySelectorAll("select"), ({ value }) => Number(value));
-    const groups = [...byBranch.keys()].sort((one, other) => one - other).map((at) => byBranch.get(at).map(({ dataset }) => Number(dataset.code)));
+    const groups = [...byBranch.keys()]
+      .sort((one, other) => one - other)
+      .map((at) => byBranch.get(at).map(({ dataset }) => Number(dataset.code)));
     edit({ action: "split", column: position, groups });
   };
-  const apply = html("button", { id: "apply", class: "primary" }, say(isOwn ? "regroup" : "split_so"));
-  return splitForm(submit, html("div", { class: "limited" }, table), remark ? note(remark) : "", html("p", { class: "actions" }, apply));
+  const apply = html(
+    "button",
+    { id: "apply", class: "primary" },
+    say(isOwn ? "regroup" : "split_so"),
+  );
+  return splitForm(
+    submit,
+    html("div", { class: "limited" }, table),
+    remark ? note(remark) : "",
+    html("p", { class: "actions" }, apply),
+  );
 }
 
 function tableOf(id, headings, rows) {
@@ -85,12 +119,25 @@ function tableOf(id, headings, rows) {
 function candidateTable({ candidates, hasRatio }, edit, choose) {
   const rows = candidates.map(({ position, name, split, gain, ratio }) => {
     const label = { "aria-label": say("split_on", { column: name }) };
-    const take = button(`take-${position}`, say("split"), () => edit({ action: "split", column: position }), label);
+    const take = button(
+      `take-${position}`,
+      say("split"),
+      () => edit({ action: "split", column: position }),
+      label,
+    );
     const show = button(`show-${position}`, name, () => choose(position), { class: "link" });
-    const cells = [html("td", {}, split), ...[gain, ...(hasRatio ? [ratio] : [])].map((text) => html("td", { class: "figure" }, text)), html("td", {}, take)];
+    const cells = [
+      html("td", {}, split),
+      ...[gain, ...(hasRatio ? [ratio] : [])].map((text) => html("td", { class: "figure" }, text)),
+      html("td", {}, take),
+    ];
     return html("tr", {}, html("th", { scope: "row" }, show), ...cells);
   });
-  return tableOf("candidates", [say("column"), say("best_split"), say("gain"), ...(hasRatio ? [say("gain_ratio")] : []), ""], rows);
+  return tableOf(
+    "candidates",
+    [say("column"), say("best_split"), say("gain"), ...(hasRatio ? [say("gain_ratio")] : []), ""],
+    rows,
+  );
 }
 
 /** The panel under a node's summary. `choose(column)` asks for it again, about that column. */
@@ -101,16 +148,27 @@ function editingParts(details, { edit, choose }) {
   const grow = button("grow", say(isLeaf ? "grow" : "regrow"), () => edit({ action: "grow" }));
   parts.push(html("p", { class: "actions" }, isLeaf ? "" : prune, grow));
   if (column) {
-    const option = ({ position, name }) => new Option(name, position, false, position === column.position);
+    const option = ({ position, name }) =>
+      new Option(name, position, false, position === column.position);
     const select = html("select", { id: "split-column" }, ...details.columns.map(option));
     select.addEventListener("change", () => choose(Number(select.value)));
-    const editor = column.histogram ? thresholdEditor : column.categories ? groupEditor : () => note(say("one_value"));
+    const editor = column.histogram
+      ? thresholdEditor
+      : column.categories
+        ? groupEditor
+        : () => note(say("one_value"));
     parts.push(
-      html("p", { class: "actions" }, html("label", { for: "split-column" }, say("split_by")), select),
+      html(
+        "p",
+        { class: "actions" },
+        html("label", { for: "split-column" }, say("split_by")),
+        select,
+      ),
       editor(column, edit),
     );
   }
-  if (candidates.length) parts.push(html("h4", {}, say("candidates")), candidateTable(details, edit, choose));
+  if (candidates.length)
+    parts.push(html("h4", {}, say("candidates")), candidateTable(details, edit, choose));
   else parts.push(note(say("no_candidates")));
   return parts;
 }

@@ -41,7 +41,9 @@ function setupScreen() {
       const preview = await ask("PUT", "choices", filledIn(form));
       showPreview(preview);
       showProblem(preview.problem);
-      pointAtOptions(preview.problem + (byId("verdict").querySelector(".caution")?.textContent ?? ""));
+      pointAtOptions(
+        preview.problem + (byId("verdict").querySelector(".caution")?.textContent ?? ""),
+      );
     });
   read();
   form.addEventListener("change", ({ target }) => target.type !== "file" && read());

@@ -13,7 +13,10 @@ class Workbench {
         attempt(() => this.download(link.dataset.download));
       });
     }
-    addEventListener("click", ({ target }) => target.closest("#downloads") || (byId("downloads").open = false));
+    addEventListener(
+      "click",
+      ({ target }) => target.closest("#downloads") || (byId("downloads").open = false),
+    );
     // Another tab may have changed the tree meanwhile.
     addEventListener("focus", () => this.refresh());
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
@@ -23,7 +26,10 @@ class Workbench {
   refresh() {
     lastJob = lastJob.then(async () => {
       try {
-        const view = await ask("GET", `tree?${new URLSearchParams({ revision: this.revision ?? "" })}`);
+        const view = await ask(
+          "GET",
+          `tree?${new URLSearchParams({ revision: this.revision ?? "" })}`,
+        );
         if (view.revision !== this.revision) this.show(view);
       } catch (error) {
         if (error instanceof Refusal) showProblem(error.message);
@@ -41,7 +47,10 @@ class Workbench {
     for (const [id, markup] of Object.entries(view.parts)) byId(id).innerHTML = markup;
     byId("tree-notes").textContent = view.notes;
     this.explorer.load(view.data);
-    const lost = [["undo", view.canUndo], ["redo", view.canRedo]].filter(([id, isOn]) => {
+    const lost = [
+      ["undo", view.canUndo],
+      ["redo", view.canRedo],
+    ].filter(([id, isOn]) => {
       const wasFocused = document.activeElement === byId(id);
       byId(id).disabled = !isOn;
       return wasFocused && !isOn;
@@ -70,7 +79,11 @@ class Workbench {
   /** The controls come first. The arithmetic takes longer, and nothing waits for it. */
   async drawDetails(element, node, column) {
     const { revision } = this;
-    const asked = (this.asked = new URLSearchParams({ node, revision, ...(column >= 0 && { column }) }));
+    const asked = (this.asked = new URLSearchParams({
+      node,
+      revision,
+      ...(column >= 0 && { column }),
+    }));
     const edit = (step) => element.ariaBusy === "true" || this.edit({ ...step, node }, revision);
     const choose = (other) => this.drawDetails(element, node, other);
     // What is there belongs to another node or tree, and must not be acted on.
@@ -78,7 +91,10 @@ class Workbench {
     try {
       const details = await ask("GET", `node?${asked}`);
       if (asked !== this.asked) return;
-      keepingFocus(() => element.replaceChildren(...editingParts(details, { edit, choose })), () => this.currentCard);
+      keepingFocus(
+        () => element.replaceChildren(...editingParts(details, { edit, choose })),
+        () => this.currentCard,
+      );
       element.ariaBusy = "false";
       await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
       if (asked !== this.asked) return;
@@ -101,9 +117,12 @@ class Workbench {
     }
     if (event.target.matches("input:not([type=range]), textarea")) return;
     // By the key's place where it types no Latin letter, as in a Russian layout.
-    const letter = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() : event.code.replace("Key", "").toLowerCase();
+    const letter = /^[a-z]$/i.test(event.key)
+      ? event.key.toLowerCase()
+      : event.code.replace("Key", "").toLowerCase();
     let id;
-    if (event.ctrlKey || event.metaKey) id = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[letter];
+    if (event.ctrlKey || event.metaKey)
+      id = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[letter];
     else if (event.key === "Delete" && byId("tree").contains(event.target)) id = "prune";
     if (!id) return;
     event.preventDefault();

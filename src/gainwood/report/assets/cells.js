@@ -7,7 +7,8 @@ const MICROSECONDS_A_DAY = 86_400_000_000n;
 // POSIX: two-digit years start here, unless the model says otherwise.
 const FIRST_YEAR = 1969;
 
-const pattern = (...parts) => new RegExp(`^${parts.map((part) => part.source ?? part).join("")}$`, "u");
+const pattern = (...parts) =>
+  new RegExp(`^${parts.map((part) => part.source ?? part).join("")}$`, "u");
 
 const EXPONENT = /(?:[eE][-+]?\d+)?/;
 const FORMATTED_NUMBER = pattern(
@@ -18,16 +19,35 @@ const FORMATTED_NUMBER = pattern(
 const MAGNITUDES = { k: "e3", K: "e3", M: "e6", bn: "e9", B: "e9" };
 // Groups of two occur in India: 12,34,567.
 const GROUPED_DIGITS = {
-  point: pattern(/(?:(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)/, EXPONENT),
+  point: pattern(
+    /(?:(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)/,
+    EXPONENT,
+  ),
   comma: pattern(/(?:(?:\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?|,\d+)/, EXPONENT),
 };
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
-const CLOCK = /(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:[.,](?<fraction>\d{1,9}))?)? ?(?<half>[ap]m)?/;
+const MONTHS =
+  "january february march april may june july august september october november december".split(
+    " ",
+  );
+const CLOCK =
+  /(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:[.,](?<fraction>\d{1,9}))?)? ?(?<half>[ap]m)?/;
 const ZONE = / ?(?<zone>z|utc|gmt|(?<east>[-+])(?<hours>[01]\d)(?::?(?<minutes>[0-5]\d))?)/;
-const MOMENT = pattern(/(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?<date>.+?)/, "(?:(?:t|,? +)", CLOCK, "(?:", ZONE, ")?)?");
-const DURATION = /^(?<minus>-)?(?:(?<days>\d+) days?,? ?\+?)?(?:(?<hour>\d+):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:\.(?<fraction>\d{1,9}))?)?)?$/;
-const [DAY, MONTH, YEAR] = [/(?<day>\d{1,2})(?:st|nd|rd|th)?/, /(?<month>\d{1,2})/, /(?<year>\d{4}|\d\d)/];
+const MOMENT = pattern(
+  /(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?<date>.+?)/,
+  "(?:(?:t|,? +)",
+  CLOCK,
+  "(?:",
+  ZONE,
+  ")?)?",
+);
+const DURATION =
+  /^(?<minus>-)?(?:(?<days>\d+) days?,? ?\+?)?(?:(?<hour>\d+):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:\.(?<fraction>\d{1,9}))?)?)?$/;
+const [DAY, MONTH, YEAR] = [
+  /(?<day>\d{1,2})(?:st|nd|rd|th)?/,
+  /(?<month>\d{1,2})/,
+  /(?<year>\d{4}|\d\d)/,
+];
 const NAMED_MONTH = /(?<month>[a-z]{3,9})\.?/;
 const CERTAIN_DATES = [
   pattern(/(?<year>\d{4})[-/.年] ?/, MONTH, /[-/.月] ?/, DAY, "日?"),
@@ -49,7 +69,10 @@ function readNumber(text, { kind, format }) {
   const parts = FORMATTED_NUMBER.exec(text)?.groups;
   if (!parts) return [];
   const { open, sign, before = "", lateSign, digits, magnitude, minus, after = "", close } = parts;
-  const [minuses, unit] = [[sign === "-", open, lateSign, minus].filter(Boolean), (before + after).trim()];
+  const [minuses, unit] = [
+    [sign === "-", open, lateSign, minus].filter(Boolean),
+    (before + after).trim(),
+  ];
   // 12B is a seat, unlike $12B.
   if (!open !== !close || minuses.length > 1 || (magnitude === "B" && !unit)) return [];
   if (format && !fitsUnit(digits, unit, format.unit ?? "")) return [];
@@ -86,7 +109,9 @@ function timeOfDay({ hour = 0, half, ...rest }) {
 
 function midnightOf({ year, month, day }, firstYear = FIRST_YEAR) {
   if (year.length === 2) year = firstYear + ((year - (firstYear % 100) + 100) % 100);
-  const named = MONTHS.findIndex((name) => [name, name.slice(0, 3)].includes(month.replace(/^sept$/, "sep")));
+  const named = MONTHS.findIndex((name) =>
+    [name, name.slice(0, 3)].includes(month.replace(/^sept$/, "sep")),
+  );
   const monthIndex = named < 0 ? month - 1 : named;
   const date = new Date(0);
   date.setUTCFullYear(year, monthIndex, day);
@@ -101,9 +126,12 @@ function readMoment(text, { kind, utc, format }) {
   const midnights = [...CERTAIN_DATES, ...orders.flatMap((order) => DATES_IN_ORDER[order])]
     .map((layout) => layout.exec(parts.date))
     .flatMap((found) => (found ? midnightOf(found.groups, format?.first_year) : []));
-  const offset = microseconds({ hour: parts.hours, minute: parts.minutes }) * (parts.east === "-" ? -1n : 1n);
+  const offset =
+    microseconds({ hour: parts.hours, minute: parts.minutes }) * (parts.east === "-" ? -1n : 1n);
   return timeOfDay(parts).flatMap((time) =>
-    midnights.map((midnight) => (kind === "date" ? midnight / MICROSECONDS_A_DAY : midnight + time - offset)),
+    midnights.map((midnight) =>
+      kind === "date" ? midnight / MICROSECONDS_A_DAY : midnight + time - offset,
+    ),
   );
 }
 
@@ -134,7 +162,8 @@ function showCell(value, { kind }) {
   if (kind === "number" || kind === "integer") return String(value);
   if (kind === "duration") {
     const [sign, length] = value < 0n ? ["-", -value] : ["", value];
-    return `${sign}${length / 3_600_000_000n}${showCell(length % MICROSECONDS_A_DAY, { kind: "time" }).slice(2)}`;
+    const afterHours = showCell(length % MICROSECONDS_A_DAY, { kind: "time" }).slice(2);
+    return `${sign}${length / 3_600_000_000n}${afterHours}`;
   }
   const since1970 = kind === "date" ? value * MICROSECONDS_A_DAY : value;
   const milliseconds = (since1970 - (since1970 < 0n ? 999n : 0n)) / 1000n;
@@ -148,21 +177,36 @@ function exampleCell({ kind, format = {} }) {
   const date = { "day-first": "24/05/2031", "month-first": "05/24/2031" }[order] ?? "2031-05-24";
   const digits = unit === "%" ? "12" : "1234";
   const number = digits + ({ point: ".5", comma: ",5" }[decimal] ?? "");
-  const withUnit = /^\p{Sc}$/u.test(unit) ? unit + number : `${number}${unit === "%" ? "" : " "}${unit}`.trim();
-  return { date, datetime: `${date} 16:30`, time: "16:30:00", duration: "26:30:00" }[kind] ?? withUnit;
+  const withUnit = /^\p{Sc}$/u.test(unit)
+    ? unit + number
+    : `${number}${unit === "%" ? "" : " "}${unit}`.trim();
+  return (
+    { date, datetime: `${date} 16:30`, time: "16:30:00", duration: "26:30:00" }[kind] ?? withUnit
+  );
 }
 
 /** A field's `value` (null for a gap) and its `echo`, or else a `complaint`. */
 function readCell(written, column, missingMarkers) {
   // NFKC would make 102 of 10².
-  const text = written.replace(/(?<!\p{L})\p{No}/gu, "??").normalize("NFKC").replace(/\s+/g, " ").trim();
+  const text = written
+    .replace(/(?<!\p{L})\p{No}/gu, "??")
+    .normalize("NFKC")
+    .replace(/\s+/g, " ")
+    .trim();
   if (text === "" || missingMarkers.includes(text.toLowerCase())) return { value: null };
   if (column.kind === "category") return { value: Number(text) };
   const plain = text.replace(/[−–]/g, "-").replaceAll("’", "'");
   const [value, other] = new Set(READERS[column.kind](plain, column));
   const fields = { column: column.name, example: exampleCell(column) };
-  if (value === undefined) return { complaint: say(`needs_${column.kind.replace("integer", "number")}`, fields) };
+  if (value === undefined)
+    return { complaint: say(`needs_${column.kind.replace("integer", "number")}`, fields) };
   const echo = showCell(value, column);
   if (other === undefined) return { value, echo };
-  return { complaint: say("unclear_cell", { column: column.name, one: echo, other: showCell(other, column) }) };
+  return {
+    complaint: say("unclear_cell", {
+      column: column.name,
+      one: echo,
+      other: showCell(other, column),
+    }),
+  };
 }

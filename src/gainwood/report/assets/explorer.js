@@ -36,7 +36,12 @@ class Explorer {
       const stillFolded = new Set([...folded].filter(isKept).map(moved));
       this.state = { ...this.state, folded: stillFolded, selected: moved(selected) };
     } else {
-      this.state = { folded: this.foldedAfter(this.readableSplits()), selected: 0, tab: "node", texts: {} };
+      this.state = {
+        folded: this.foldedAfter(this.readableSplits()),
+        selected: 0,
+        tab: "node",
+        texts: {},
+      };
     }
     byId("step").max = data.growth.order.length;
     byId("fields").replaceChildren(...rowFields(data.model, this.state.texts));
@@ -88,12 +93,16 @@ class Explorer {
   /** The splits on the screen, in the order of growth. */
   get shownSplits() {
     const { layout } = this;
-    return this.data.growth.order.filter((node) => layout.has(node) && layout.childrenOf(node).length);
+    return this.data.growth.order.filter(
+      (node) => layout.has(node) && layout.childrenOf(node).length,
+    );
   }
 
   /** What is folded on the screen. An action on the tree goes on from that, in either tab. */
   get shownFolded() {
-    return new Set(this.data.growth.order.filter((node) => this.layout.childrenOf(node).length === 0));
+    return new Set(
+      this.data.growth.order.filter((node) => this.layout.childrenOf(node).length === 0),
+    );
   }
 
   foldedAfter(splits) {
@@ -106,7 +115,8 @@ class Explorer {
     const scaleOf = (splits) => this.scaleToFit(this.arrange(this.foldedAfter(splits)));
     if (scaleOf(all) >= WHOLE_TREE_SCALE) return all;
     let splits = 1;
-    while (splits < Math.min(all, MOST_FIRST_SPLITS) && scaleOf(splits + 1) >= READABLE_SCALE) splits++;
+    while (splits < Math.min(all, MOST_FIRST_SPLITS) && scaleOf(splits + 1) >= READABLE_SCALE)
+      splits++;
     return splits;
   }
 

@@ -16,16 +16,26 @@ function rowFields(model, texts) {
     }
     setAttributes(field, { id, "data-column": at }).value = texts[at] ?? "";
     const name = html("bdi", {}, column.utc ? `${column.name} (UTC)` : column.name);
-    return [html("label", { for: id }, name), html("span", {}, field, html("small", { class: "echo" }))];
+    return [
+      html("label", { for: id }, name),
+      html("span", {}, field, html("small", { class: "echo" })),
+    ];
   });
 }
 
 /** Each tested column's reading of `texts` and, if all can be read, the way that they take. */
 function tryRow(model, router, texts) {
-  const readings = model.byImportance.map((at) => [at, readCell(texts[at] ?? "", model.columns[at], model.missingMarkers)]);
+  const readings = model.byImportance.map((at) => [
+    at,
+    readCell(texts[at] ?? "", model.columns[at], model.missingMarkers),
+  ]);
   const isReadable = readings.every(([, { complaint }]) => !complaint);
   const cells = Object.fromEntries(readings.map(([at, { value }]) => [at, value]));
-  return { readings: new Map(readings), cells, result: isReadable ? router.follow(cells) : undefined };
+  return {
+    readings: new Map(readings),
+    cells,
+    result: isReadable ? router.follow(cells) : undefined,
+  };
 }
 
 function answerParts(model, { answer, value, ends }) {
@@ -34,35 +44,61 @@ function answerParts(model, { answer, value, ends }) {
   if (model.classes.length === 0) return [heading];
   const likely = [...value.keys()]
     .filter((at) => value[at] > 0 || at === model.positive)
-    .sort((one, other) => (other === model.positive) - (one === model.positive) || value[other] - value[one]);
-  const bar = stackedBar(likely.map((at) => [model.colours[at], value[at]]), 1);
+    .sort(
+      (one, other) =>
+        (other === model.positive) - (one === model.positive) || value[other] - value[one],
+    );
+  const bar = stackedBar(
+    likely.map((at) => [model.colours[at], value[at]]),
+    1,
+  );
   const item = (at) =>
     html("li", {}, swatch(model.colours[at]), `${model.classes[at]}: ${showShare(value[at])}`);
-  const parts = [heading, bar, html("ul", { class: "key" }, ...likely.slice(0, MOST_CLASSES_SHOWN).map(item))];
+  const parts = [
+    heading,
+    bar,
+    html("ul", { class: "key" }, ...likely.slice(0, MOST_CLASSES_SHOWN).map(item)),
+  ];
   if (ends.length > 1) return parts;
   const [lead, counts] = [likely[0], model.counts[ends[0].node]];
   const [counted, estimated] = [showShare(counts[lead] / sum(counts)), showShare(value[lead])];
   if (counted !== estimated) {
-    const fields = { label: model.classes[lead], part: counts[lead], rows: sum(counts), counted, estimated };
-    parts.push(note(say(model.hasClassWeights ? "weighted_estimate" : "smoothed_estimate", fields)));
+    const fields = {
+      label: model.classes[lead],
+      part: counts[lead],
+      rows: sum(counts),
+      counted,
+      estimated,
+    };
+    parts.push(
+      note(say(model.hasClassWeights ? "weighted_estimate" : "smoothed_estimate", fields)),
+    );
   }
   return parts;
 }
 
 function ending(model, { node, reason }) {
   const fields = { node: String(node), column: model.columns[model.column[node]]?.name };
-  const key = reason === undefined ? "ends_at_leaf" : reason === GAP ? "ends_at_gap" : "ends_at_unseen";
+  const key =
+    reason === undefined ? "ends_at_leaf" : reason === GAP ? "ends_at_gap" : "ends_at_unseen";
   return html("p", { "data-end": node }, say(key, fields), " ", model.contents[node]);
 }
 
 function pathParts(model, router, { cells, result: { ends, reached } }) {
   const steps = (end) => [conditionList(model, router.path(end.node)), ending(model, end)];
   if (ends.length === 1) return steps(ends[0]);
-  const gaps = new Set(reached.map((node) => model.column[node]).filter((at) => cells[at] === null));
+  const gaps = new Set(
+    reached.map((node) => model.column[node]).filter((at) => cells[at] === null),
+  );
   const columns = [...gaps].map((at) => model.columns[at].name).join(say("comma"));
   const largest = ends.toSorted((one, other) => other.share - one.share);
   const part = (end) =>
-    html("section", { class: "part" }, html("b", {}, say("part", { share: showShare(end.share) })), ...steps(end));
+    html(
+      "section",
+      { class: "part" },
+      html("b", {}, say("part", { share: showShare(end.share) })),
+      ...steps(end),
+    );
   const rest = sum(largest.slice(MOST_PARTS_SHOWN).map(({ share }) => share));
   return [
     html("p", {}, say("divided", { columns })),

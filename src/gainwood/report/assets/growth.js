@@ -22,12 +22,17 @@ function growthState({ model, growth }, layout) {
     cost: () => showEstimate(loss),
     rmse: () => showEstimate(Math.sqrt(loss)),
   }[growth.measure]();
-  const scores = [say(growth.measure, { value: growth.isRough ? say("about", { value }) : value })];
+  const score = (name, value) =>
+    say(name, { value: growth.isRough ? say("about", { value }) : value });
+  const scores = [score(growth.measure, value)];
   if (model.positive !== null) {
-    const segments = ends.map((node) => ({ value: model.values[node], counts: model.counts[node] }));
+    const segments = ends.map((node) => ({
+      value: model.values[node],
+      counts: model.counts[node],
+    }));
     const area = areaUnderCurve(segments, model.positive);
     const digits = { minimumFractionDigits: 3, maximumFractionDigits: 3 };
-    if (area >= 0) scores.unshift(say("auc", { value: showNumber(area, digits) }));
+    if (area >= 0) scores.unshift(score("auc", showNumber(area, digits)));
   }
   return say("growth", {
     shown: layout.nodes.length - ends.length,

@@ -8,7 +8,10 @@ function tidy(nodes, childrenOf, breadthOf, gap) {
   const fromParent = new Map();
   for (const node of [...nodes].reverse()) {
     const below = childrenOf(node);
-    const [outline, places] = pack(below.map((child) => outlines.get(child)), gap);
+    const [outline, places] = pack(
+      below.map((child) => outlines.get(child)),
+      gap,
+    );
     const middle = (places[0] + places.at(-1)) / 2;
     below.forEach((child, at) => fromParent.set(child, places[at] - middle));
     const half = breadthOf(node) / 2;

@@ -50,21 +50,30 @@ function histogram({ column, bars, cut, edges, caption }) {
 /** Put a histogram's threshold at a share of its width. */
 function markThreshold(chart, position, text) {
   const x = position * HISTOGRAM.width;
-  const side = position > 0.5 ? { x: x - 6, "text-anchor": "end" } : { x: x + 6, "text-anchor": "start" };
+  const side =
+    position > 0.5 ? { x: x - 6, "text-anchor": "end" } : { x: x + 6, "text-anchor": "start" };
   chart.querySelector("path.threshold").setAttribute("d", `M${x} 2V${HISTOGRAM.bottom + 4}`);
   setAttributes(chart.querySelector("text.threshold"), side).textContent = text;
 }
 
 function branchBars(model, children) {
   const barOf = (child) => {
-    const parts = model.counts[child].map((count, at) => [model.colours[at] ?? "var(--bar)", count]);
+    const parts = model.counts[child].map((count, at) => [
+      model.colours[at] ?? "var(--bar)",
+      count,
+    ]);
     // The positive class comes first, where its bars can be compared.
     return model.positive === 1 ? parts.reverse() : parts;
   };
   const full = Math.max(...children.map((child) => sum(model.counts[child])));
   const rows = children.flatMap((child) => [
     html("dt", {}, model.conditions[child]),
-    html("dd", { title: model.contents[child] }, stackedBar(barOf(child), full), model.leads[child]),
+    html(
+      "dd",
+      { title: model.contents[child] },
+      stackedBar(barOf(child), full),
+      model.leads[child],
+    ),
   ]);
   return html("dl", { class: "branches" }, ...rows);
 }

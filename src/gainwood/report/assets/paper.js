@@ -7,7 +7,7 @@ const PAGES = { portrait: { width: 670, height: 800 }, landscape: { width: 930, 
 const MOST_PRINTED_SPLITS = 60;
 const PART_MARGIN = 8;
 
-/** Layouts that fit the page and together hold all of `splits`, which are in the order of growth. */
+/** Layouts that fit the page and together hold all of `splits`, given in the order of growth. */
 function divideIntoParts(scene, splits, page) {
   const parts = [];
   const waiting = [[0, splits.length ? scene.figures[0].children : []]];
@@ -77,12 +77,17 @@ function printedPart(canvas, { cards, edges }, { layout, continued }, partAt) {
 function drawForPaper({ canvas, picture, data, router, layout }) {
   const { scene, model, growth } = data;
   const isSmall = growth.splits <= MOST_PRINTED_SPLITS;
-  const splits = growth.order.filter((node) => isSmall || (layout.has(node) && layout.childrenOf(node).length));
+  const splits = growth.order.filter(
+    (node) => isSmall || (layout.has(node) && layout.childrenOf(node).length),
+  );
   const pages = Object.entries(PAGES).map(([orientation, page]) => {
     const parts = divideIntoParts(scene, splits, page);
     const partAt = (node) => 1 + parts.findIndex((part) => part.layout.root === node);
     const figures = parts.map((part, at) => {
-      const way = router.path(part.layout.root).slice(1).map((node) => model.shortConditions[node] ?? model.conditions[node]);
+      const way = router
+        .path(part.layout.root)
+        .slice(1)
+        .map((node) => model.shortConditions[node] ?? model.conditions[node]);
       const title = html("b", {}, say("part_of", { part: at + 1, parts: parts.length }));
       const caption = parts.length > 1 ? html("figcaption", {}, title, " ", way.join(" → ")) : "";
       return html("figure", {}, caption, printedPart(canvas, picture, part, partAt));

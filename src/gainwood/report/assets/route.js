@@ -1,5 +1,5 @@
-// Sending a row down the tree, as tree/single_row.py does. The page needs its own, since the reader types
-// the row offline. tests/report/test_try_a_row.py holds it equal to `predict`.
+// Sending a row down the tree, as tree/single_row.py does. The page needs its own, since the
+// reader types the row offline. tests/report/test_try_a_row.py holds it equal to `predict`.
 
 const GAP = -1;
 const NOT_LISTED = -2;
@@ -29,7 +29,9 @@ class Router {
 
   /** The branches that lead to a node. Unlike its number, they outlast an edit elsewhere. */
   branchesTo(node) {
-    return this.path(node).slice(1).map((each) => each - this.firstChild[this.parent[each]]);
+    return this.path(node)
+      .slice(1)
+      .map((each) => each - this.firstChild[this.parent[each]]);
   }
 
   /** The node that these branches lead to, or the last one on their way. */
@@ -77,6 +79,11 @@ class Router {
     }
     const top = Math.max(...value);
     const best = value.findIndex((each) => each >= top - classTie);
-    return { reached, ends, value, answer: ends.length > 1 ? classes[best] : answers[ends[0].node] };
+    return {
+      reached,
+      ends,
+      value,
+      answer: ends.length > 1 ? classes[best] : answers[ends[0].node],
+    };
   }
 }

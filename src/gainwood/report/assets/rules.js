@@ -1,6 +1,6 @@
 // Sorting the table of rules. A cell sorts by its `data-key`, or else by its text.
 
-/** The order that a click on a heading asks for: figures go largest first, and a second click turns. */
+/** The order that a click on a heading asks for. Figures go largest first at the first click. */
 function sortAfterClick(heading) {
   const before = heading.getAttribute("aria-sort");
   const descends = before ? before === "ascending" : heading.classList.contains("figure");

@@ -16,10 +16,18 @@ function adoptPicture(canvas, { scene, model, beside }) {
       nodeTitle(model, node),
       model.conditions[node],
       model.contents[node],
-    ].filter(Boolean).join("\n");
+    ]
+      .filter(Boolean)
+      .join("\n");
     if (figure.children.length) card.append(foldingCircle(figure, scene.downward));
     else if (node in beside) {
-      card.append(svg("text", { class: "beside", x: figure.width / 2, y: figure.height + 11 }, beside[node].rate));
+      card.append(
+        svg(
+          "text",
+          { class: "beside", x: figure.width / 2, y: figure.height + 11 },
+          beside[node].rate,
+        ),
+      );
     }
   }
   return picture;

@@ -12,7 +12,10 @@ function say(key, fields = {}) {
 const showNumber = (number, options) => number.toLocaleString(LANGUAGE, options);
 const showCount = (count) => showNumber(count, { maximumFractionDigits: 2 });
 const showEstimate = (number) =>
-  showNumber(number, Math.abs(number) < 1e3 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 });
+  showNumber(
+    number,
+    Math.abs(number) < 1e3 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 },
+  );
 
 /** A percentage that reads 0% or 100% only if it is. */
 function showShare(share) {
