@@ -128,6 +128,10 @@ def test_another_tables_figures_stand_beside_the_training_ones():
     assert show_score("auc", evaluate(tree, later, y).score().tree.value) in text_of(
         page, "quality"
     )
+    own, new = (
+        show_score("auc", evaluate(tree, rows, y).score("auc").tree.value) for rows in (X, later)
+    )
+    assert f"AUC {own} {new}" in text_of(page, "quality")
     assert f"Population stability index {listed.shift.psi:.3f}" in text_of(page, "shift")
     assert "The column “size” has shifted" in text_of(page, "shift")
     old, new = listed[0].training, listed[0].new

@@ -6,15 +6,13 @@ from typing import Self
 import numpy as np
 from msgspec.structs import replace
 
-from gainwood.quality.evaluation import GivenRows, aim_of, score_rows, scorer
+from gainwood.quality.evaluation import GivenRows, score_rows
 from gainwood.quality.folds import divide_rows
-from gainwood.quality.predictions import Outcomes, Predictions
 from gainwood.quality.results import Division, Quality
 from gainwood.quality.units import RowKeys
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
-from gainwood.words.nodes import has_divided_rows
 
 # A fifth of fewer would measure nothing, and a textbook's tree needs all of its table.
 FEWEST_ROWS_TO_SET_ASIDE = 50
@@ -59,19 +57,3 @@ def validation_quality(
     quality = score_rows(tree, training.schema, rows, n_threads)
     quality = replace(quality, division=parting.division, training_rows=training.table.n_rows)
     return replace(quality, method="later rows") if parting.division.time else quality
-
-
-def training_scores(tree: Tree, training: Training, n_threads: int) -> dict[str, float]:
-    """The same scores on the training rows, by name."""
-    labels = list(tree.schema.classes)
-    if tree.is_regression or has_divided_rows(tree):
-        rows = GivenRows.of_training(training, None)
-        predictions = Predictions.of_tree(tree, rows.table, rows.outcomes, n_threads)
-    else:
-        # A leaf's rows of one class score alike, so one weighted row stands for them all.
-        leaves, classes = np.nonzero(tree.nodes.counts * tree.nodes.is_leaf[:, None])
-        outcomes = Outcomes(classes, tree.nodes.counts[leaves, classes], len(labels))
-        predictions = Predictions(outcomes, leaves, tree.value, tree.decision)
-    quality = scorer(tree, [predictions], labels).quality(aim_of(tree))
-    scores: dict[str, float] = {score.name: score.tree.value for score in quality.scores}
-    return scores if quality.r2 is None else scores | {"r2": quality.r2}

@@ -10,14 +10,14 @@ from gainwood.app.preview import shown_notes
 from gainwood.app.rows import learn_start, open_start
 from gainwood.app.steps import StepRequest, take_step
 from gainwood.app.store import Place
-from gainwood.app.validation import training_scores, validation_quality
+from gainwood.app.validation import validation_quality
 from gainwood.edit import Editor, encode_rows
 from gainwood.errors import InputError
 from gainwood.files.reading import TableFile
 from gainwood.quality.evaluation import aim_of, read_rows
 from gainwood.quality.results import ScoreName
 from gainwood.quality.segments import compare, segments, worth_of_weight
-from gainwood.report.findings import Findings
+from gainwood.report.findings import Findings, training_scores
 from gainwood.report.page import Page
 from gainwood.runtime.threads import thread_count
 from gainwood.tree import model_file
@@ -121,7 +121,7 @@ class Workbench:
 
     def _assess(self, before: Headline | None) -> tuple[Page, Headline]:
         tree, lang, rows, threads = self.tree, self.lang, self._validation, self._n_threads
-        scores, n_rows = training_scores(tree, self.training, threads), self.training.table.n_rows
+        scores, n_rows = training_scores(tree, self.training), self.training.table.n_rows
         if rows is None or self._parting is None:
             listed = segments(tree, lang=lang, worth=self._worth)
             findings = Findings(listed, n_rows, unmeasured="skipped", remarks=self.remarks)

@@ -9,13 +9,16 @@ import numpy as np
 from gainwood.engine.counting import recount
 from gainwood.errors import InputError
 from gainwood.quality import Quality, Segments, assess, evaluate, segments
+from gainwood.quality.evaluation import GivenRows, aim_of, scorer
+from gainwood.quality.predictions import Outcomes, Predictions
 from gainwood.quality.segments import worth_of_weight
 from gainwood.quality.units import read_keys
-from gainwood.report.growth import Curve, measured_curve
+from gainwood.report.growth import Curve, measured_curve, training_curve
 from gainwood.table.encode import encode_training_for
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 from gainwood.words.languages import Language
+from gainwood.words.nodes import has_divided_rows
 
 # Sums of the same weights in another order agree to this share.
 _SAME_COUNTS = 1e-6
@@ -72,6 +75,24 @@ def as_training(tree: Tree, table: Rows) -> Training | None:
     return training if is_same else None
 
 
+def training_scores(tree: Tree, training: Training | None = None) -> dict[str, float]:
+    """The tree's scores on its training rows, by name; without them, those that its counts give."""
+    nodes, labels = tree.nodes, list(tree.schema.classes)
+    if not (tree.is_regression or has_divided_rows(tree)):
+        # A leaf's rows of one class score alike, so one weighted row stands for them all.
+        leaves, classes = np.nonzero(nodes.counts * nodes.is_leaf[:, None])
+        outcomes = Outcomes(classes, nodes.counts[leaves, classes], len(labels))
+        predictions = Predictions(outcomes, leaves, tree.value, tree.decision)
+    elif training is not None:
+        rows = GivenRows.of_training(training, None)
+        predictions = Predictions.of_tree(tree, rows.table, rows.outcomes)
+    else:
+        return {"rmse": float(training_curve(tree).scores[-1])} if tree.is_regression else {}
+    quality = scorer(tree, [predictions], labels).quality(aim_of(tree))
+    scores: dict[str, float] = {score.name: score.tree.value for score in quality.scores}
+    return scores if quality.r2 is None else scores | {"r2": quality.r2}
+
+
 def of_training_table(
     tree: Tree,
     table: Rows,
@@ -111,6 +132,7 @@ def of_training_table(
         quality=quality,
         unmeasured="edited" if tree.is_edited else "few_rows" if with_quality else "skipped",
         new_rows="test" if test else None,
+        training_scores=training_scores(tree, training) if test else {},
         curves=curves,
     )
 
@@ -123,4 +145,5 @@ def of_other_table(
         segments(tree, *table, groups=groups, lang=lang, n_jobs=n_jobs),
         quality=evaluate(tree, *table, groups=groups, n_jobs=n_jobs),
         new_rows="new",
+        training_scores=training_scores(tree),
     )
