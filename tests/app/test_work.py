@@ -148,6 +148,29 @@ def test_edits_come_back_with_the_settings_that_they_were_made_under(client, loa
     assert list(client.session.store.folder.iterdir()) == []
 
 
+def test_a_file_dropped_by_mistake_does_not_displace_a_pasted_table(client, loans):
+    client.upload(loans, "pasted table")
+    client.build(**QUICK)
+    edited = shape(client.edit("prune", node=1))
+    client.upload(b"\0 no table", "photo.jpg")
+    with running(client.session.store.folder) as again:
+        assert shape(again.refresh()) == edited
+    assert b"Back to pasted table" in client.ask("GET", "setup")
+    client.ask("POST", "previous")
+    assert shape(client.refresh()) == edited
+
+
+def test_one_run_does_not_overwrite_the_edits_of_another(client, loans):
+    client.upload(loans)
+    revision = client.build(**QUICK)["revision"]
+    with running(client.session.store.folder) as other:
+        other.refresh()
+        edited = shape(other.edit("prune", node=1))
+    answer = client.ask("POST", "edit", {"action": "prune", "revision": revision}, 400)
+    assert "Another run" in answer["problem"]
+    assert shape(client.build(**QUICK)) == edited
+
+
 def test_an_edit_that_cannot_be_saved_is_not_made(client, loans, monkeypatch):
     client.upload(loans)
     before = client.build(**QUICK)
@@ -194,7 +217,7 @@ def test_a_saved_model_opens_with_its_table(client, examples, loans, tmp_path):
         run(["fit", str(examples / "loans.csv"), "-a", "c45", "--no-quality", "-o", str(path)]) == 0
     )
     client.upload(loans)
-    client.ask("PUT", "model", path.read_bytes(), name="model.json")
+    client.ask("PUT", "table", path.read_bytes(), name="model.json")
     client.build(no_validation="true")
     assert client.get("download/model") == path.read_bytes()
     sections = client.build() and client.ask("GET", "").decode()

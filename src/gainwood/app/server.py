@@ -27,10 +27,12 @@ from gainwood.app.store import Table
 from gainwood.app.workbench import Workbench
 from gainwood.errors import InputError
 from gainwood.tree import model_file
+from gainwood.tree.file_format import FORMAT
 from gainwood.words.catalogue import say
 from gainwood.words.values import printable, show_count
 
 _LONGEST_NAME = 200
+_MODEL_HEAD_BYTES = 40
 _SECONDS_TO_FINISH = 2
 
 
@@ -74,9 +76,14 @@ class _Handlers:
         return HTMLResponse(screens.setup_screen(self.session))
 
     def put_table(self, query: dict[str, str], body: bytes) -> Any:
-        table = Table(_name(query), body)
-        self.session.store.keep_dropped(table)
-        self.session.open(table)
+        if self.session.table is not None and FORMAT.encode() in body[:_MODEL_HEAD_BYTES]:
+            return self.put_model(query, body)  # A saved model was dropped on its table.
+        self.session.open_dropped(Table(_name(query), body))
+        return {"next": "./"}
+
+    def post_previous(self, query: dict[str, str], body: bytes) -> Any:
+        if self.session.previous is not None:
+            self.session.open(self.session.previous)
         return {"next": "./"}
 
     def delete_table(self, query: dict[str, str], body: bytes) -> Any:
@@ -203,6 +210,7 @@ def _application(session: Session) -> Starlette:
             route("GET", "/setup", handlers.setup),
             route("PUT", "/table", handlers.put_table, limits.MAX_UPLOAD_BYTES),
             route("DELETE", "/table", handlers.delete_table),
+            route("POST", "/previous", handlers.post_previous),
             route("PUT", "/model", handlers.put_model, limits.MAX_MODEL_BYTES),
             route("DELETE", "/model", handlers.delete_model),
             route("PUT", "/choices", handlers.put_choices),

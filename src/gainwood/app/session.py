@@ -50,12 +50,15 @@ class Session:
     ----------
     choices, model
         What the form shows. The `workbench` keeps those that it was built with.
+    previous
+        The last table that had a tree, to go back to if another was dropped by mistake.
     problem
         Why no tree could be opened with the table, to be said once.
     """
 
     def __init__(self, store: Store, lang: Language) -> None:
         self.store, self.lang = store, lang
+        self.previous: Table | None = None
         self._start_afresh(None)
 
     def _start_afresh(self, table: Table | None) -> None:
@@ -63,6 +66,7 @@ class Session:
         self.model: Tree | None = None
         self.workbench: Workbench | None = None
         self._command: str | None = None
+        self._needs_keeping = False
         self._read: tuple[ReadOptions, TableFile] | None = None
 
     def open(self, table: Table, choices: Choices | None = None, model: Tree | None = None) -> None:
@@ -83,10 +87,19 @@ class Session:
             with self._noting_problem():
                 self.build()
 
+    def open_dropped(self, table: Table) -> None:
+        """Take up a table that has no file here. It displaces the last such once it has a tree."""
+        self.open(table)
+        self._needs_keeping = True
+        if self.workbench is not None:
+            self._keep_table()
+
     def forget(self) -> None:
         """Close the table, and delete what is kept of it."""
         if self.table is not None:
             self.store.forget(self.table)
+        if self.previous == self.table:
+            self.previous = None
         self._start_afresh(None)
 
     def preview(self) -> Preview:
@@ -112,7 +125,13 @@ class Session:
         workbench = Workbench(self._table_file(), self.choices, self.model, place, self.lang)
         last = msgspec.json.encode(_LastOpened(recipe, self._command))
         self.store.write(last, folder, _LAST_OPENED)
-        self.workbench = workbench
+        self._keep_table()
+        self.workbench, self.previous = workbench, self.table
+
+    def _keep_table(self) -> None:
+        if self.table is not None and self._needs_keeping:
+            self.store.keep_dropped(self.table)
+            self._needs_keeping = False
 
     def _cells(self, options: ReadOptions) -> FileCells:
         assert self.table is not None

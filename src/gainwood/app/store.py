@@ -1,6 +1,6 @@
 """What the app keeps on disk, where only its user can read it.
 
-dropped        the name and bytes of the last table that came through the browser
+dropped        the name and bytes of the last table that was dropped and got a tree
 DIGEST/NAME    the choices, trees and edits that belong to a table's bytes
 """
 
@@ -58,7 +58,7 @@ class Store:
             stream.write(content)
 
     def dropped_table(self) -> Table | None:
-        """The last table that came through the browser."""
+        """The last table that came through the browser and got a tree."""
         name, separator, content = (self.read("dropped") or b"").partition(b"\0")
         return Table(name.decode(), content) if separator else None
 

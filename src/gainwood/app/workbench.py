@@ -86,6 +86,7 @@ class Workbench:
         if model is not None:
             is_said = {"recounted": self.tree is not model, "seen": bool(start.parting)}
             self.remarks = [say(lang, f"app.remark.{key}") for key in is_said if is_said[key]]
+        self._saved_steps = place.read("steps")
         self._restore()
         self.page, self.headline = self._assess(None)
         self.revision = secrets.token_hex(8)
@@ -97,19 +98,21 @@ class Workbench:
 
     def take(self, step: StepRequest) -> None:
         """Make a change and save it. One that cannot be shown or saved is taken back."""
+        if self._place.read("steps") != self._saved_steps:
+            raise InputError(say(self.lang, "app.refusal.other_run"))
         take_step(self.editor, step)
         try:
             shown = self._assess(self.headline)
-            history = _History(self.editor.steps, self.editor.undone_steps)
-            self._place.write(msgspec.json.encode(history), "steps")
+            steps = msgspec.json.encode(_History(self.editor.steps, self.editor.undone_steps))
+            self._place.write(steps, "steps")
         except BaseException:
             (self.editor.redo if step.action == "undo" else self.editor.undo)()
             raise
-        self.page, self.headline = shown
+        (self.page, self.headline), self._saved_steps = shown, steps
         self.revision = secrets.token_hex(8)
 
     def _restore(self) -> None:
-        if saved := self._place.read("steps"):
+        if saved := self._saved_steps:
             try:
                 history = msgspec.json.decode(saved, type=_History)
                 undoing = [{"action": "undo"}] * len(history.undone)

@@ -65,6 +65,9 @@ function setupScreen() {
     target.value = "";
     attempt(async () => location.assign((await upload("model", file.name, file)).next));
   });
+  byId("previous")?.addEventListener("click", () => {
+    attempt(async () => location.assign((await ask("POST", "previous")).next));
+  });
   byId("drop-model")?.addEventListener("click", () => {
     attempt(async () => location.assign((await ask("DELETE", "model")).next));
   });
