@@ -32,7 +32,8 @@ from support.tables import load
         (WEAK, {"algorithm": "id3", "min_samples_leaf": 11}, "two branches of at least 11"),
         (WEAK, {"algorithm": "c45"}, "A subtree on x (leaves: 2) was removed"),
         (WEAK, {**LEARNERS["greedy"], "costs": (("n", "y", 5),)}, "has the least expected cost"),
-        (WEAK, {}, "Pruning removed a subtree on x (leaves: 2)"),
+        (WEAK, {"search": "greedy"}, "Pruning removed a subtree on x (leaves: 2)"),
+        (WEAK, {}, "found no split worth another leaf"),
         (NOISE, {"algorithm": "id3"}, "No column divides these rows"),
         (({"x": ["a", "a"]}, ["y", "n"]), {"algorithm": "id3"}, "The classes n, y tie"),
         (GAP, {"algorithm": "c45", "prune": False}, "gain ratio = 0.8000/1.5219 = 0.5256"),
@@ -88,3 +89,15 @@ def test_with_costs_the_winner_is_the_one_that_the_learner_preferred(steer):
     assert "The tree splits on wide" in text
     assert "this split has the largest corrected gain" in text
     assert "would win" not in text
+
+
+def test_where_the_search_passes_over_the_best_gain_its_own_figures_are_given():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(2, size=(2, 12_000))
+    X = {"decoy": a ^ b ^ (rng.random(12_000) < 0.3), "a": a, "b": b}
+    tree = fit_tree(X, a ^ b, Settings())
+    saving = {rival.column: f"{rival.saving:.3%}" for rival in tree.nodes.rivals[0]}
+    text = words(X, a ^ b, {}, node=0)
+    assert "decoy would win" in text
+    assert f"this split saves {saving[tree.nodes.column[0]]}" in text
+    assert re.search(rf"decoy \S+ {saving[0]}", text)

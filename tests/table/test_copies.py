@@ -39,29 +39,29 @@ def test_copies_of_measurements_are_one_observation_as_rows_or_as_weights(n_colu
     weighted = find_copies(training_of(X, y, np.full(60, 4)))
     assert not repeated.are_evidence
     assert not weighted.weights_are_counts
-    assert repeated.n_observations == weighted.n_observations == pytest.approx(60)
+    assert repeated.observations.sum() == weighted.observations.sum() == 60
 
 
 def test_equal_rows_of_a_few_categories_are_evidence_as_rows_or_as_counts():
     X, y = table(2000, 3)
     cells, counts = np.unique(np.column_stack([X, y]), axis=0, return_counts=True)
-    assert find_copies(training_of(X, y)).n_observations == 2000
-    assert find_copies(training_of(cells[:, :3], cells[:, 3], counts)).n_observations == 2000
+    assert find_copies(training_of(X, y)).observations.sum() == 2000
+    assert find_copies(training_of(cells[:, :3], cells[:, 3], counts)).observations.sum() == 2000
 
 
 def test_measurements_that_many_rows_share_with_different_outcomes_are_evidence():
     stores, _ = table(50, 1000)
     y = np.random.default_rng(1).random(5000) < 0.2
-    assert find_copies(training_of(stores.repeat(100, axis=0), y)).n_observations == 5000
+    assert find_copies(training_of(stores.repeat(100, axis=0), y)).observations.sum() == 5000
 
 
 def test_a_survey_of_a_few_categories_has_an_observation_for_each_row():
     X, y = table(2000, 3)
     weights = np.random.default_rng(1).integers(2000, 3000, len(y))
-    assert 1900 < find_copies(training_of(X, y, weights)).n_observations <= 2000
+    assert find_copies(training_of(X, y, weights)).observations.sum() == 2000
 
 
 def test_the_reading_can_be_overruled():
     training = training_of(*table(60, 1000), np.full(60, 4))
-    assert find_copies(training, "evidence").n_observations == 240
-    assert find_copies(training_of(*table(2000, 2, 2)), "once").n_observations < 9
+    assert find_copies(training, "evidence").observations.sum() == 240
+    assert find_copies(training_of(*table(2000, 2, 2)), "once").observations.sum() == 8

@@ -10,12 +10,12 @@ import numpy as np
 
 from gainwood.criteria.base import TIE_BITS
 from gainwood.engine.candidates import Candidate, SplitFinder
-from gainwood.engine.fixed_point import scales_of
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
 from gainwood.explain.splits import Branches, WorkedSplit, most_telling
 from gainwood.learn.c45.tidying import lower_thresholds
 from gainwood.learn.default.greedy import greedy_plan, weigh_classes
+from gainwood.learn.default.sample import draw_sample
 from gainwood.learn.rows import RowsInMemory
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
@@ -168,16 +168,18 @@ class _NodeSearch:
         self.tree, self.training, self.most = tree, training, most
         self.minor_weight = minor_share * tree.nodes.weight[0]
         settings = tree.settings
-        is_default = settings.algorithm == "auto"
-        self.plan = greedy_plan(settings, scales_of(training)) if is_default else Plan.of(settings)
+        self.plan = Plan.of(settings)
+        if settings.algorithm == "auto":
+            sample = draw_sample(RowsInMemory(training), settings) if settings.prune else None
+            self.plan = greedy_plan(settings, sample)
         self.finder = SplitFinder(training, self.plan)
         self.sorted_keys: dict[int, Ints] = {}
 
     @cached_property
     def weighed_finder(self) -> SplitFinder | None:
-        """The finder of the rows as costs and class weights make the learner see them."""
+        """The finder of the rows as costs and class weights make the greedy search see them."""
         settings = self.tree.settings
-        if not settings.has_costs:
+        if not settings.has_costs or (settings.prune and settings.search == "auto"):
             return None
         return SplitFinder(weigh_classes(RowsInMemory(self.training), settings).training, self.plan)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from gainwood.engine.plan import Plan
 from gainwood.explain.arithmetic import Working
+from gainwood.explain.document import Block, Derivation, Table
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
 from gainwood.tree.tree import CLASS_TIE, EDITS, Outcome, Tree
@@ -39,11 +40,54 @@ def why_split(tree: Tree, working: Working, notation: Notation) -> Iterator[str]
         if working.weighed_winner is not None:
             key = "choice.weighed" if working.is_weighed_winner else "choice.weighed_other"
             yield notation.say(key, **_figures(working.weighed_winner, notation))
-        is_searched = tree.settings.algorithm == "auto" and tree.settings.search == "auto"
-        if is_searched and not working.is_weighed_winner:
+        elif tree.settings.algorithm == "auto" and tree.settings.search == "auto":
             yield notation.say("choice.searched_why")
+            yield from _deciding_figure(tree, working.node, notation)
     if taken.column.identifier:
         yield notation.say("choice.identifier", **figures)
+
+
+def search_table(tree: Tree, working: Working, notation: Notation) -> Iterator[Block]:
+    """The default search's own figures, where it passed over the best gain on the real rows."""
+    rivals, column = tree.nodes.rivals[working.node], tree.nodes.column[working.node]
+    if not rivals or working.taken is None or working.taken is working.winner:
+        return
+    rows = [
+        (
+            show_value(tree.schema.columns[rival.column].name),
+            notation.amount(rival.gain),
+            "-" if rival.saving is None else _percent(rival.saving, notation),
+        )
+        for rival in rivals
+    ]
+    width = 2 + (rivals[0].saving is not None)
+    header = notation.name("column"), notation.say("search.gain"), notation.say("search.saving")
+    chosen = [rival.column for rival in rivals].index(column)
+    yield Derivation(notation.say("search.title"), ())
+    yield Table(
+        header[:width], tuple(row[:width] for row in rows), (False, True, True)[:width], chosen
+    )
+
+
+def _deciding_figure(tree: Tree, node: int, notation: Notation) -> Iterator[str]:
+    rivals = {rival.column: rival for rival in tree.nodes.rivals[node] or ()}
+    if not rivals:
+        return
+    own = rivals.pop(int(tree.nodes.column[node]))
+    if own.saving is None:
+        yield notation.say("search.by_gain", gain=notation.amount(own.gain))
+        return
+    second = max(rivals.values(), key=lambda each: -np.inf if each.saving is None else each.saving)
+    yield notation.say(
+        "search.by_saving",
+        saving=_percent(own.saving, notation),
+        column=show_value(tree.schema.columns[second.column].name),
+        other=_percent(second.saving, notation),
+    )
+
+
+def _percent(share: float, notation: Notation) -> str:
+    return localised(f"{100 * share:.3f}", notation.lang) + "%"
 
 
 def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from gainwood.explain.arithmetic import Working, work_out
 from gainwood.explain.candidate_tables import candidate_table
 from gainwood.explain.candidates import Candidates
-from gainwood.explain.decisions import why_leaf, why_split
+from gainwood.explain.decisions import search_table, why_leaf, why_split
 from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Document, Paragraph, Section
 from gainwood.explain.equations import Equations
@@ -113,6 +113,7 @@ class Narrator:
                 yield from candidate_table(
                     tree, self.training, working, at, notation, self.detail.candidates
                 )
+        yield from search_table(tree, working, notation)
         reasons = (why_leaf if working.taken is None else why_split)(tree, working, notation)
         yield Paragraph(notation.sentences(list(reasons)), is_decision=True)
         if working.taken is not None:

@@ -22,14 +22,7 @@ def learn_tree(
 
 def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None) -> Tree:
     """Learn a tree. `progress` is told the share done."""
-    check_settings(settings)
-    check_positive(settings.positive, rows.schema.classes)
-    if settings.leaf_rows < 1:  # A share of all rows; the model records the number.
-        n_rows = scales_over(rows.combine, len(rows.schema.classes)).rows
-        least = math.ceil(round(settings.leaf_rows * n_rows, 6))
-        settings = replace(settings, min_samples_leaf=max(least, 1))
-    if settings.monotonic:
-        settings = monotonic.settled(rows, settings)
+    settings = checked_for(rows, settings)
     if settings.algorithm == "id3":
         from gainwood.learn.id3 import learn
     elif settings.algorithm == "c45":
@@ -39,3 +32,16 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
     else:
         from gainwood.learn.default import learn
     return monotonic.enforced(learn(rows, settings, progress))
+
+
+def checked_for(rows: Rows, settings: Settings) -> Settings:
+    """Check the settings against the table, and fill in those that depend on it."""
+    check_settings(settings)
+    check_positive(settings.positive, rows.schema.classes)
+    if settings.leaf_rows < 1:  # A share of all rows; the model records the number.
+        n_rows = scales_over(rows.combine, len(rows.schema.classes)).rows
+        least = math.ceil(round(settings.leaf_rows * n_rows, 6))
+        settings = replace(settings, min_samples_leaf=max(least, 1))
+    if settings.monotonic:
+        settings = monotonic.settled(rows, settings)
+    return settings

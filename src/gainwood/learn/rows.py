@@ -41,6 +41,9 @@ class Rows(Protocol):
     @property
     def schema(self) -> Schema: ...
 
+    @property
+    def n_threads(self) -> int: ...
+
     def combine(self, function: Callable[[Training], T], merge: Merge) -> T:
         """Apply a function to each part, and merge the results."""
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from gainwood.engine.grower import Progress
-from gainwood.learn import learn_tree
+from gainwood.learn import checked_for, learn_tree
+from gainwood.learn.default import DefaultSearch
+from gainwood.learn.monotonic import enforced
+from gainwood.learn.rows import RowsInMemory
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
 from gainwood.table.encoded import Encoded, Training
@@ -32,14 +33,10 @@ def learn_sizes(
     n_threads: int = 1,
     progress: Progress | None = None,
 ) -> SizedTrees:
-    """Learn a tree as `learn_tree` does, and one for each of the `sizes`."""
-    tree = learn_tree(training, settings, n_threads, progress)
+    """Learn a tree as `learn_tree` does, and from the same search one of each of the `sizes`."""
     if settings.algorithm != "auto":
-        return SizedTrees(tree, {}, None)
-    by_size = {
-        size: tree
-        if tree.nodes.n_leaves <= size <= (settings.max_leaves or size)
-        else learn_tree(training, replace(settings, max_leaves=size), n_threads)
-        for size in sizes
-    }
-    return SizedTrees(tree, by_size, None)
+        return SizedTrees(learn_tree(training, settings, n_threads, progress), {}, None)
+    rows = RowsInMemory(training, n_threads)
+    search = DefaultSearch(rows, checked_for(rows, settings), progress)
+    by_size = {size: enforced(search.tree(size)) for size in sizes}
+    return SizedTrees(enforced(search.tree()), by_size, search.ensemble)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gainwood.errors import InputError
-from gainwood.learn.default.costs import cost_matrix
+from gainwood.learn.costs import cost_matrix
 from gainwood.quality.leaks import find_leaks
 from gainwood.quality.predictions import Outcomes, Predictions
 from gainwood.quality.results import Division, Quality, ScoreName

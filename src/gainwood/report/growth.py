@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from gainwood.learn.default.costs import cost_matrix
+from gainwood.learn.costs import cost_matrix
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.importance import node_gains

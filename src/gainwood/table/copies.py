@@ -7,19 +7,20 @@ more. A whole weight is judged as so many equal rows would be.
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import Floats, Ints, cell_key, describe, float_keys
+from gainwood.settings import CopiesReading
 from gainwood.table.encoded import Training
-
-CopiesReading = Literal["auto", "evidence", "once"]
+from gainwood.table.schema import CopiesTaken
 
 _MIXED_SHARE = 0.1
 """Copies agree on the class. Where this share of the distinct inputs do not, rows are no copies."""
 _FEWEST_MEASUREMENTS = 16
+_REPEATS_THAT_MATTER = 1.1
 _SURVEY_ROWS, _SURVEY_WEIGHT, _SURVEY_RELISTED = 200, 10, 1.05
 _BLOCK_ROWS = 256
 _LOW_BITS = 2**32 - 1
@@ -35,10 +36,14 @@ class Copies:
     """For each row of the table, the number of its distinct row."""
     weights: Floats
     """Each distinct row's total weight."""
+    n_listed: Floats
+    """How often the table lists each distinct row."""
     are_evidence: bool
     """Whether equal rows are separate observations. If not, they must share a fold."""
     weights_are_counts: bool
     """Whether a weight of 3 is three observations."""
+    taken: CopiesTaken | None
+    """The reading, for telling the user; None if there are too few repeats for it to matter."""
 
     @property
     def n_copies(self) -> int:
@@ -46,35 +51,43 @@ class Copies:
         return len(self.group) - len(self.first)
 
     @property
-    def n_observations(self) -> float:
-        """The number of independent rows of equal weight that the table is worth (Kish, 1965)."""
+    def observations(self) -> Floats:
+        """How many observations each distinct row stands for."""
         if self.weights_are_counts:
-            return float(self.weights.sum())
-        shares = self.weights / self.weights.sum()
-        n_listed = np.bincount(self.group) if self.are_evidence else 1
-        return float(1 / (shares * shares / n_listed).sum())
+            return self.weights
+        return self.n_listed if self.are_evidence else np.ones(len(self.first))
 
 
-def find_copies(training: Training, reading: CopiesReading = "auto") -> Copies:
-    """Group equal rows, identifiers aside, and decide whether chance could have repeated them."""
+def find_copies(
+    training: Training, reading: CopiesReading = "auto", n_listed: Floats | None = None
+) -> Copies:
+    """Group equal rows, identifiers aside, and decide whether chance could have repeated them.
+
+    Where equal rows were merged beforehand, `n_listed` says how many each row was made of.
+    """
     inputs = input_digests(training)
     _, first, group = np.unique(row_digests(training, inputs), True, True)
     given = np.ones(len(group)) if training.weights is None else training.weights
     order = slice(None) if training.weights is None else np.argsort(given)  # For equal rounding.
     weights = np.bincount(group[order], given[order]).astype(np.float64)
-    is_whole = np.array_equal(given, np.rint(given))
-    if reading != "auto":
-        are_evidence = reading == "evidence"
-        return Copies(first, group, weights, are_evidence, are_evidence and is_whole)
-    # A table of counts lists each row once. A survey lists equal rows apart, with large weights.
-    is_survey = (
-        len(group) >= max(_SURVEY_ROWS, _SURVEY_RELISTED * len(first))
-        and given.mean() >= _SURVEY_WEIGHT
-    )
-    may_count = is_whole and not is_survey
-    repeats = weights if may_count else np.bincount(group).astype(np.float64)
-    are_evidence = repeats.max() == 1 or _are_by_chance(training, first, inputs[first], repeats)
-    return Copies(first, group, weights, bool(are_evidence), bool(are_evidence and may_count))
+    listed = np.bincount(group, n_listed).astype(np.float64)
+    is_whole = may_count = np.array_equal(given, np.rint(given))
+    are_evidence = reading == "evidence"
+    if reading == "auto":
+        # A table of counts lists each row once. A survey lists equal rows apart, weighted heavily.
+        may_count &= not (
+            listed.sum() >= max(_SURVEY_ROWS, _SURVEY_RELISTED * len(first))
+            and weights.sum() >= _SURVEY_WEIGHT * listed.sum()
+        )
+        repeats = weights if may_count else listed
+        are_evidence = bool(
+            repeats.max() == 1 or _are_by_chance(training, first, inputs[first], repeats)
+        )
+    are_counts = are_evidence and may_count
+    taken: CopiesTaken | None = None
+    if (weights if is_whole else listed).sum() >= _REPEATS_THAT_MATTER * len(first):
+        taken = "evidence" if (are_counts if is_whole else are_evidence) else "once"
+    return Copies(first, group, weights, listed, are_evidence, are_counts, taken)
 
 
 def _are_by_chance(training: Training, first: Ints, inputs: Ints, repeats: Floats) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 from gainwood.settings import Label
 
 Kind = Literal["category", "number", "integer", "date", "datetime", "time", "duration"]
+CopiesTaken = Literal["evidence", "once"]
 Category = bool | int | float | str
 Threshold = float | int | dt.date | dt.datetime | dt.time | dt.timedelta
 DecimalMark = Literal["point", "comma"]
@@ -88,6 +89,8 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target_format: CellFormat | None = None
     weighted: bool = False
     """Whether the rows had weights, so that a node's counts are sums of those."""
+    copies: CopiesTaken | None = None
+    """How the default tree took equal rows and whole weights, if the table had many."""
 
     @property
     def names(self) -> tuple[str, ...]:

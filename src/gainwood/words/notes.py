@@ -1,8 +1,8 @@
-"""Sentences that say why a tree's answers and probabilities differ from what its counts suggest."""
+"""Sentences that say why a tree's size or answers are not what its counts suggest."""
 
 from collections.abc import Iterator
 
-from gainwood.tree.tree import Tree
+from gainwood.tree.tree import Outcome, Tree
 from gainwood.words.catalogue import say, with_commas
 from gainwood.words.languages import localised
 from gainwood.words.nodes import leads_with_rate, show_event, show_positive
@@ -60,6 +60,18 @@ def probability_notes(tree: Tree, lang: str) -> Iterator[str]:
     if difference >= _VISIBLE_DIFFERENCE:
         key = "smoothed" if tree.settings.class_weight is None else "reweighted"
         yield say(lang, f"tree.note.{key}", points=localised(f"{100 * difference:.1f}", lang))
+
+
+def evidence_notes(tree: Tree, lang: str) -> Iterator[str]:
+    """Why a default tree has no test, and what it took repeated rows for."""
+    settings, nodes = tree.settings, tree.nodes
+    is_free = settings.max_leaves != 1 and settings.max_depth != 0 and not settings.monotonic
+    is_lone = len(nodes) == 1 and nodes.outcome[0] == Outcome.PRUNED
+    if settings.algorithm == "auto" and is_lone and is_free:
+        aims_at_label = settings.objective == "accuracy" and not tree.is_regression
+        yield say(lang, "tree.note.one_label" if aims_at_label else "tree.note.one_leaf")
+    if tree.schema.copies is not None:
+        yield say(lang, f"tree.note.copies_{tree.schema.copies}")
 
 
 def _cutoff(tree: Tree) -> float | None:

@@ -21,7 +21,7 @@ from gainwood.words.nodes import (
     show_leaf_rows,
     show_node_rows,
 )
-from gainwood.words.notes import constraint_notes, cost_notes, probability_notes
+from gainwood.words.notes import constraint_notes, cost_notes, evidence_notes, probability_notes
 from gainwood.words.paths import Paths
 from gainwood.words.values import (
     LINE_WIDTH,
@@ -158,6 +158,7 @@ def _stop_notes(tree: Tree, stops: set[int], with_else: set[int], lang: str) -> 
 
 def _notes(tree: Tree, opened: set[int], lang: str) -> Iterator[str]:
     nodes = tree.nodes
+    yield from evidence_notes(tree, lang)
     yield from cost_notes(tree, lang)
     yield from constraint_notes(tree, lang)
     yield from probability_notes(tree, lang)

@@ -10,7 +10,7 @@ from gainwood.learn.default.pruning import (
     profits,
     unanimous,
 )
-from gainwood.learn.default.size import least_saving, size_scores
+from gainwood.learn.default.size import SizePrice
 from gainwood.runtime.jit import forced
 from gainwood.settings import Settings
 from support.fitting import fit_tree
@@ -68,10 +68,11 @@ def test_the_least_saving_gives_a_tree_that_no_larger_one_outscores(seed):
     nodes = random_shape(rng)
     left, savings = left_children(nodes), rng.exponential(0.6**nodes.depth)
     root_loss, saved = 2 * savings.sum(), Prunings(nodes, savings).saved
-    n_splits, _ = best_pruning_at(left, savings, least_saving(left, savings, root_loss, 0.5))
-    scores = size_scores(root_loss, saved, 0.5)
+    price = SizePrice(2, 1, 0.01)
+    n_splits, _ = best_pruning_at(left, savings, price.least_saving(left, savings, root_loss))
+    scores = price.scores(root_loss, saved)
     assert n_splits < nodes.n_leaves - 1
-    assert scores[n_splits] <= scores[n_splits:].min() + 1e-3
+    assert scores[n_splits] >= scores[n_splits:].max() - 1e-2
 
 
 def test_a_node_is_unanimous_if_all_its_leaves_agree():

@@ -1,36 +1,78 @@
 """The default tree. docs/default-tree.md describes the method."""
 
+from collections.abc import Callable
+
+import msgspec
+
 from gainwood.engine.grower import Progress
-from gainwood.learn.default.answers import smoothed_probabilities
-from gainwood.learn.default.costs import cost_matrix
-from gainwood.learn.default.greedy import search_greedily
+from gainwood.learn.answers import class_weighted, values_from_counts, with_values
+from gainwood.learn.default.counting import counted_on
+from gainwood.learn.default.distillation import Distillation
+from gainwood.learn.default.ensemble import fit_ensemble
+from gainwood.learn.default.greedy import cut_to_size, grow_greedily
 from gainwood.learn.default.pruning import unanimous
-from gainwood.learn.default.taught import effort_for, teach
-from gainwood.learn.finishing import finish, raw_values
-from gainwood.learn.rows import Rows, RowsInMemory
+from gainwood.learn.default.sample import draw_sample
+from gainwood.learn.default.soft_labels import SoftLabels
+from gainwood.learn.rows import Rows
+from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
-from gainwood.table.schema import Schema
-from gainwood.tree.reshape import cut_off
-from gainwood.tree.tree import Nodes, Outcome, Tree, decide
+from gainwood.table.encoded import Encoded
+from gainwood.tree.reshape import cut_off, level_order, stump, subtree_at
+from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
+
+_MOST_CLASSES = 64
+"""An ensemble holds a probability of every class for every row, so more are searched greedily."""
+_ONE_LEAF = subtree_at(stump(Test.THRESHOLD, 0, 2, 0, {}, NO_BRANCH), 1)
 
 
 def learn(rows: Rows, settings: Settings, progress: Progress | None) -> Tree:
-    """Learn the default tree: taught by a forest where that pays, and otherwise greedily."""
-    may_teach = settings.prune and settings.search == "auto"
-    if may_teach and isinstance(rows, RowsInMemory) and (effort := effort_for(rows.training)):
-        report = progress or (lambda share: None)
-        nodes = teach(rows.training, settings, effort, rows.n_threads, report)
-    else:
-        nodes = search_greedily(rows, settings, progress)
-    return _with_answers(rows.schema, settings, nodes)
+    """Learn the default tree."""
+    return DefaultSearch(rows, settings, progress).tree()
 
 
-def _with_answers(schema: Schema, settings: Settings, nodes: Nodes) -> Tree:
-    if settings.task == "regression":
-        return finish(schema, settings, nodes)
-    costs = cost_matrix(settings, schema.classes, nodes.counts[0])
-    if settings.prune:
-        decision = decide(smoothed_probabilities(nodes), costs)
-        nodes = cut_off(nodes, unanimous(nodes, decision), Outcome.PRUNED)
-    value = smoothed_probabilities(nodes) if settings.prune else raw_values(nodes, False)
-    return finish(schema, settings, nodes, value, decide(value, costs))
+class DefaultSearch:
+    """The work on one table that trees of every size share."""
+
+    def __init__(self, rows: Rows, settings: Settings, progress: Progress | None = None) -> None:
+        self._rows, self._settings = rows, settings
+        self._sample = sample = draw_sample(rows, settings) if settings.prune else None
+        self._grown: Nodes | Distillation
+        self.ensemble: Callable[[Encoded], Floats] | None = None
+        """The teacher's answers for any rows, if there is a teacher."""
+        if not sample or settings.search == "greedy" or len(rows.schema.classes) > _MOST_CLASSES:
+            self._grown = grow_greedily(rows, settings, sample, progress)
+            return
+        ensemble, report = (
+            fit_ensemble(sample, settings, rows.n_threads),
+            progress or (lambda share: None),
+        )
+        report(0.5)
+        if ensemble is None:
+            self._grown = counted_on(rows, _ONE_LEAF, 0)
+        else:
+            self._grown = Distillation(SoftLabels(sample, ensemble, settings))
+            centre, scale = sample.target_centre, sample.target_scale
+            self.ensemble = lambda table: centre + scale * ensemble.predict(table)
+        report(1.0)
+
+    def tree(self, max_leaves: int | None = None) -> Tree:
+        """The tree that the settings ask for, or the best of at most so many leaves."""
+        schema, settings = self._rows.schema, self._settings
+        settings = msgspec.structs.replace(settings, max_leaves=max_leaves or settings.max_leaves)
+        if isinstance(self._grown, Distillation):
+            nodes, value = self._grown.tree(self._rows, settings)
+            value = class_weighted(schema, settings, nodes, value)
+        else:
+            nodes = cut_to_size(self._grown, settings, schema)
+            value = values_from_counts(schema, settings, nodes)
+        if self._sample is not None:
+            schema = msgspec.structs.replace(schema, copies=self._sample.reading)
+        tree = with_values(schema, settings, nodes, value)
+        if schema.classes and settings.prune and settings.objective == "accuracy":
+            # A test whose leaves all give one label is of no use to that aim.
+            is_idle = unanimous(nodes, tree.decision)
+            kept = level_order(nodes.first_child, nodes.n_children * ~is_idle)
+            tree = with_values(
+                schema, settings, cut_off(nodes, is_idle, Outcome.PRUNED), value[kept]
+            )
+        return tree

@@ -1,93 +1,110 @@
-"""The teacher: a random forest whose trees stop at the node size that suits the table's noise."""
+"""A random forest (Breiman, 2001) whose trees stop at the node size that suits the noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gainwood.engine.dataset import Dataset
 from gainwood.engine.grower import grow
 from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
+from gainwood.engine.state import ORDERED
+from gainwood.learn.default.sample import Sample
 from gainwood.learn.finishing import raw_values
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.runtime.threads import thread_map
 from gainwood.table.encoded import Encoded
-from gainwood.table.schema import Schema
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes
 
+_MANY_CATEGORIES = 8
+"""So many have so many groupings that, uncorrected, their best one wins by chance."""
 _SAMPLED_SHARE = 0.7
 _WIDE_SHARE = 0.6
-_STOPPING_SIZES = np.array([0, 4, 8, 16, 32, 64])
-_MOST_REGRESSION_LEAVES = 8000
-_CATEGORIES_THAT_FIT_NOISE = 8
+_STOPPING_SIZES = np.array([0, 4, 16, 64])
+_MOST_REGRESSION_LEAVES = 4000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Forest:
-    """Trees, each with its nodes' answers: class probabilities, or one column of means."""
+    """Trees are added in batches, each on its own part of the sample's observations."""
 
-    schema: Schema
-    trees: list[Nodes]
-    values: list[Floats]
-    out_of_bag: Floats
-    """The answer for each training row from the trees that did not see it."""
+    dataset: Dataset
+    sample: Sample
+    targets: Floats
+    """Each row's target: a 1 for its class, or its number."""
+    out_of_bag: Floats = field(init=False)
+    """The answer for each row from the trees that did not see it."""
 
-    def predict(self, table: Encoded, n_threads: int) -> Floats:
+    def __post_init__(self) -> None:
+        self._trees: list[Nodes] = []
+        self._votes = np.zeros((len(self.targets), len(_STOPPING_SIZES), self.targets.shape[1]))
+        self._n_votes, self._stop = np.zeros(len(self.targets)), 0
+
+    def __len__(self) -> int:
+        return len(self._trees)
+
+    def add_trees(self, n_trees: int, seed: int, n_threads: int) -> None:
+        """Grow more trees, and choose the stopping size again on the rows that they left out."""
+        numbers = range(len(self), len(self) + n_trees)
+        for nodes, shares in thread_map(lambda at: self._grow(at, seed), numbers, n_threads):
+            rows, training = np.flatnonzero(shares), self.dataset.training
+            ends = route(nodes, training.schema, training.table)[rows]
+            votes = self._values(nodes).take(_stopping_nodes(nodes)[ends], axis=0)
+            self._votes[rows] += votes * shares[rows, None, None]
+            self._n_votes += shares
+            self._trees.append(nodes)
+        votes = self._votes / np.maximum(self._n_votes, 1e-300)[:, None, None]
+        votes[self._n_votes == 0] = np.average(self.targets, 0, self.sample.weights)
+        losses = self.sample.weights @ ((votes - self.targets[:, None]) ** 2).sum(axis=2)
+        self._stop = int(losses.argmin())
+        self.out_of_bag = votes[:, self._stop]
+
+    @property
+    def is_scored(self) -> Floats:
+        """1 for each row that some tree left out, and otherwise 0."""
+        return np.sign(self._n_votes)
+
+    def predict(self, table: Encoded) -> Floats:
         """The mean of the trees' answers for each row."""
-        total = np.zeros((table.n_rows, self.out_of_bag.shape[1]))
-        for nodes, value in zip(self.trees, self.values, strict=True):
-            total += value.take(route(nodes, self.schema, table, n_threads), axis=0)
-        return total / len(self.trees)
+        total = np.zeros((table.n_rows, self.targets.shape[1]))
+        for nodes in self._trees:
+            values = self._values(nodes)[_stopping_nodes(nodes)[:, self._stop]]
+            total += values.take(route(nodes, self.dataset.training.schema, table), axis=0)
+        return total / len(self)
 
+    def _values(self, nodes: Nodes) -> Floats:
+        return raw_values(nodes, not self.dataset.training.schema.classes)
 
-def invites_memorising(dataset: Dataset) -> bool:
-    """Whether a column has so many groupings that, uncorrected, its best one wins by chance."""
-    columns = dataset.training.schema.columns
-    return any(len(columns[at].categories) >= _CATEGORIES_THAT_FIT_NOISE for at in dataset.columns)
-
-
-def grow_forest(dataset: Dataset, n_trees: int, rng: np.random.Generator, n_threads: int) -> Forest:
-    """Grow the trees on samples of the rows, and choose their stopping size on the other rows."""
-    training, n_columns = dataset.training, len(dataset.columns)
-    schema, n_rows = training.schema, training.table.n_rows
-    # Few columns a node make the trees differ; many find the rare column that matters.
-    widths = [max(2, round(width)) for width in (n_columns**0.5, n_columns * _WIDE_SHARE)]
-    # Numbers are never all equal, so a regression tree would otherwise end in a leaf for each row.
-    leaf_rows = 1 if schema.classes else max(1, n_rows / _MOST_REGRESSION_LEAVES)
-    correction = MANY_SPLITS_CORRECTION if invites_memorising(dataset) else 0
-    seeds = rng.integers(2**31, size=n_trees).tolist()
-
-    def grow_one(number: int) -> tuple[Nodes, Ints, Ints]:
-        order = np.random.default_rng(seeds[number]).permutation(n_rows)
-        sampled, others = np.split(order, [round(_SAMPLED_SHARE * n_rows)])
+    def _grow(self, number: int, seed: int) -> tuple[Nodes, Floats]:
+        """A tree, and the share of each row's observations that it did not see."""
+        dataset, observations = self.dataset, self.sample.observations
+        rng, schema = np.random.default_rng([seed, number]), dataset.training.schema
+        shares = rng.binomial(observations.astype(np.int64), _SAMPLED_SHARE) / observations
+        shares[0] = shares[0] if shares.any() else 1
+        rows, n_columns = np.flatnonzero(shares), len(dataset.columns)
+        # Few columns a node make the trees differ; many find the rare column that matters.
+        width = n_columns * _WIDE_SHARE if number % 2 else n_columns**0.5
         plan = Plan(
-            leaf_rows=leaf_rows,
-            correction=correction,
-            columns_per_node=widths[number % 2],
-            seed=seeds[number],
+            leaf_rows=0,
+            correction=MANY_SPLITS_CORRECTION * has_many_categories(dataset).any(),
+            columns_per_node=max(2, round(width)),
+            seed=int(rng.integers(2**31)),
         )
-        nodes = grow(dataset, plan, dataset.entries(np.sort(sampled)))
-        return nodes, others, route(nodes, schema, training.table)[others]
+        if not schema.classes:  # Numbers are never all equal, so each row would get a leaf.
+            plan = replace(plan, leaf_rows=max(1, len(rows) / _MOST_REGRESSION_LEAVES))
+        weights = (self.sample.weights * shares)[rows]
+        target = dataset.training.target[rows] if schema.classes else self.targets[rows, 0]
+        dataset, entries = dataset.relabelled(
+            plan, rows, target, None if (weights == 1).all() else weights
+        )
+        return grow(dataset, plan, entries), 1 - shares
 
-    grown = thread_map(grow_one, range(n_trees), n_threads)
-    trees = [nodes for nodes, _, _ in grown]
-    values = [raw_values(nodes, not schema.classes) for nodes in trees]
-    stops = [_stopping_nodes(nodes) for nodes in trees]
-    votes = np.zeros((n_rows, len(_STOPPING_SIZES), values[0].shape[1]))
-    n_votes = np.zeros(n_rows)
-    for (_, others, ends), value, stop in zip(grown, values, stops, strict=True):
-        votes[others] += value.take(stop[ends], axis=0)
-        n_votes[others] += 1
-    votes[n_votes == 0] = values[0][0]
-    votes /= np.maximum(n_votes, 1)[:, None, None]
-    misses = votes.copy()
-    if schema.classes:
-        misses[np.arange(n_rows), :, training.target.astype(np.int32)] -= 1
-    else:
-        misses -= training.target[:, None, None]
-    best = np.average((misses**2).sum(axis=2), axis=0, weights=training.weights).argmin()
-    values = [value[stop[:, best]] for value, stop in zip(values, stops, strict=True)]
-    return Forest(schema, trees, values, votes[:, best])
+
+def has_many_categories(dataset: Dataset, many: int = _MANY_CATEGORIES) -> NDArray[np.bool_]:
+    """For each binned column, whether a tree could memorise rows by grouping its categories."""
+    described = dataset.binned.columns[:-1]
+    return (described["kind"] != ORDERED) & (described["n_distinct"] >= many)
 
 
 def _stopping_nodes(nodes: Nodes) -> Ints:

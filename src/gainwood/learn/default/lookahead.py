@@ -1,7 +1,11 @@
-"""Growing a tree in which a split is judged by the subtrees that greedy growth puts under it."""
+"""Growing a tree in which a split is judged by the subtrees that greedy growth puts under it.
+
+This is the rollout method of Bertsekas, Tsitsiklis and Wu (1997).
+"""
 
 import heapq
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,110 +19,114 @@ from gainwood.engine.shards import Divide, OpenNode, ThreadShards
 from gainwood.engine.subtree import RawNodes, grow_subtree
 from gainwood.learn.default.pruning import LEAF, profits, savings_of
 from gainwood.runtime.memory import Floats, Ints
-from gainwood.tree.tree import Nodes
+from gainwood.tree.reshape import level_order
+from gainwood.tree.tree import Nodes, Rival
 
-_RIVALS = 6
+_TRIED, _RECORDED = 4, 8
+"""How many columns of a node are tried, and how many of their gains are kept for explanations."""
+_MOST_SPLITS = 256
 _CELLS_A_TRIAL = 20_000
 """What a trial costs besides the cells that it visits."""
 
 
 class _Trial(NamedTuple):
-    """One way to split a node."""
+    """One way to split a node, with each branch's entries."""
 
     record: RawNodes
-    children: RawNodes
     entries: list[Ints]
+    saving: float
+    """Of the split and the best pruning of its subtrees, less the price of their splits."""
+    branch_savings: list[float]
 
 
-def look_ahead(dataset: Dataset, plan: Plan, price: float, most_cells: int) -> Nodes:
-    """Grow by `plan`, but choose splits for what they save when each leaf costs `price`.
+@dataclass
+class LookAhead:
+    """Chooses splits for what they save when each leaf costs `price`."""
 
-    The price is in the units of `plan.tolerated_error`. The nodes with the most error go first,
-    until about `most_cells` cells have been visited; the rest are grown greedily.
-    """
-    search = _Search(dataset, plan, price)
-    records = [search.root]
-    waiting, subtrees = [(0.0, 0, dataset.entries())], {}
-    rules = plan.params(dataset.scales, len(dataset.columns))
-    while waiting:
-        _, node, entries = heapq.heappop(waiting)
-        depth = int(records[node].first.depth)
-        trial = search.best_split(records[node], entries) if search.cells < most_cells else None
-        if trial is None:
-            subtrees[node] = grow_subtree(dataset.binned, rules, entries, depth)
-            continue
-        records[node] = trial.record
-        trial.record.first.first_child = len(records)
-        errors = search.errors(trial.children).tolist()
-        for at, (error, part) in enumerate(zip(errors, trial.entries, strict=True)):
-            heapq.heappush(waiting, (-error, len(records), part))
-            records.append(trial.children.part(at, at + 1))
-    sketch = join_subtrees(RawNodes.in_order(records), subtrees)
-    return assemble(sketch, dataset.scales, dataset.training.schema, dataset.columns)
+    dataset: Dataset
+    plan: Plan
+    """How to grow a subtree that is tried."""
+    losses: Callable[[Ints], Floats]
+    """The loss of nodes that have these totals, against the answer of the first."""
+    price: float
+    cells_left: int
+    """When so many cells have been visited, the best gain decides."""
 
+    def __post_init__(self) -> None:
+        self._params = self.dataset.params(self.plan)
 
-class _Search:
-    """Tries splits at one node after another, and counts the work."""
+    def grow(self, entries: Ints, rest: Plan, root_loss: float) -> Nodes:
+        """Search the nodes with the most to gain first, and grow the `rest` greedily.
 
-    def __init__(self, dataset: Dataset, plan: Plan, price: float) -> None:
-        self.binned, self.cells = dataset.binned, 0
-        # A node whose whole error is under the price cannot pay for a split.
-        self.rules = replace(plan, tolerated_error=price).params(
-            dataset.scales, len(dataset.columns)
-        )
-        self.price = self.rules.tolerated_error
-        entries = dataset.entries()
-        self.source = ThreadShards(
-            dataset.binned, self.rules._replace(every_column=True), entries, 1
-        )
-        self.shard = self.source.shards[0]
-        self.root = self.shard.add_up([entries])
+        Each node's rivals are recorded, with savings as shares of `root_loss`.
+        """
+        dataset = self.dataset
+        searching = dataset.params(rest)._replace(every_column=True, min_decrease=-np.inf)
+        self._shards = ThreadShards(dataset.binned, searching, entries, 1)
+        records = [self._shards.shards[0].add_up([entries])]
+        rivals: dict[int, tuple[Rival, ...]] = {}
+        waiting, subtrees = [(-np.inf, 0, entries)], {}
+        while waiting:
+            priority, node, entries = heapq.heappop(waiting)
+            depth, trial = int(records[node].first.depth), None
+            if priority < 0 and depth < searching.max_depth and len(rivals) < _MOST_SPLITS:
+                trial, rivals[node] = self._best_split(records[node], entries, root_loss)
+            if trial is None:
+                rivals.pop(node, None)
+                subtrees[node] = grow_subtree(dataset.binned, dataset.params(rest), entries, depth)
+                continue
+            records[node] = trial.record
+            trial.record.first.first_child = len(records)
+            children = self._shards.shards[0].add_up(trial.entries)
+            children.records["depth"] = depth + 1
+            for at, part in enumerate(trial.entries):
+                heapq.heappush(waiting, (-trial.branch_savings[at], len(records), part))
+                records.append(children.part(at, at + 1))
+        raw = join_subtrees(RawNodes.in_order(records), subtrees)
+        nodes = assemble(raw, dataset.scales, dataset.training.schema, dataset.columns)
+        order = level_order(raw.records["first_child"], raw.records["n_children"]).tolist()
+        return replace(nodes, rivals=np.fromiter(map(rivals.get, order), object, len(order)))
 
-    def errors(self, records: RawNodes) -> Floats:
-        """Each node's weight outside its top class, or its squared error."""
-        totals = records.totals.astype(np.float64)
-        if not self.rules.regression:
-            outside: Floats = totals.sum(axis=1) - totals.max(axis=1)
-            return outside
-        sums, squares = totals[:, 1:].T / self.rules.sum_scale
-        squared: Floats = squares - sums * sums / totals[:, 0]
-        return squared
-
-    def best_split(self, record: RawNodes, entries: Ints) -> _Trial | None:
-        """Of the best splits of a few columns, the one that saves most; None if none pays."""
-        error = self.errors(record)[0]
-        if error <= 2 * self.price or record.first.depth >= self.rules.max_depth:
-            return None
-        best, least = None, error - self.price * 1e-9
-        for trial in self._trials(record, entries):
-            depth = int(record.first.depth) + 1
-            cost = self.price + sum(self._greedy_cost(part, depth) for part in trial.entries)
-            if cost < least:
-                best, least = trial, cost - self.price * 1e-9
-        return best
-
-    def _trials(self, record: RawNodes, entries: Ints) -> list[_Trial]:
-        source, shard = self.source, self.shard
-        shard.entries_of = {0: entries}
-        (searched,) = ask_together(source, [search_node(source, OpenNode(0, record, None))], 1)
-        splits = searched.work.splits
-        ranked = np.argsort(splits["penalty"] - splits["gain"], kind="stable")
+    def _best_split(
+        self, record: RawNodes, entries: Ints, root_loss: float
+    ) -> tuple[_Trial | None, tuple[Rival, ...]]:
+        """Of the best splits of a few columns, the one that saves most, if any pays."""
+        shards, dataset = self._shards, self.dataset
+        shards.shards[0].entries_of = {0: entries}
+        (searched,) = ask_together(shards, [search_node(shards, OpenNode(0, record, None))], 1)
+        splits, weight = searched.work.splits, searched.work.search[0].weight
+        gains = (splits["gain"] - splits["penalty"]) / weight * self.plan.gain_unit(dataset.scales)
+        ranked = np.argsort(-gains, kind="stable")[:_RECORDED]
+        ranked = ranked[gains[ranked] > NO_GAIN].tolist()
         trials = []
-        for column in ranked[splits["gain"][ranked] > NO_GAIN][:_RIVALS].tolist():
-            split, branch_of = searched.split_by(column, self.binned, source.params)
-            node, parts = Divide(0, split, branch_of).parts(shard, entries.copy())
+        for column in ranked[: _TRIED if self.cells_left > 0 else 1]:
+            split, branch_of = searched.split_by(column, dataset.binned, shards.params)
+            node, parts = Divide(0, split, branch_of).parts(shards.shards[0], entries.copy())
             split.first.low, split.first.high = node.low, node.high
-            children = shard.add_up(parts[:2])
-            children.records["depth"] = record.first.depth + 1
-            trials.append(_Trial(split, children, parts[:2]))
-        return trials
+            trials.append(self._completed(split, parts[:2]))
+        best = None
+        for trial in trials:
+            if trial.saving > (best.saving if best else 0) + 1e-9 * self.price:
+                best = trial
+        tried = [trial.saving / root_loss for trial in trials if len(trials) > 1]
+        savings = [*tried, *[None] * (len(ranked) - len(tried))]
+        columns = dataset.columns[ranked].tolist()
+        return best, tuple(map(Rival, columns, gains[ranked].tolist(), savings))
 
-    def _greedy_cost(self, entries: Ints, depth: int) -> float:
-        """The error of the best pruning of the greedy tree, plus the price of its splits."""
-        raw = grow_subtree(self.binned, self.rules, entries, depth)
-        records = raw.records
+    def _completed(self, split: RawNodes, parts: list[Ints]) -> _Trial:
+        binned, depth = self.dataset.binned, int(split.first.depth) + 1
+        subtrees = [grow_subtree(binned, self._params, part, depth) for part in parts]
+        raw = RawNodes.joined([split, *subtrees])
+        records, roots = raw.records, np.array([1, 1 + len(subtrees[0].records)])
         is_split = records["n_children"] > 0
         n_visits = int((records["end"] - records["start"]) @ is_split)
-        self.cells += _CELLS_A_TRIAL + n_visits * self.binned.codes.shape[1]
-        left, errors = np.where(is_split, records["first_child"], LEAF), self.errors(raw)
-        return float(errors[0] - profits(left, savings_of(left, errors), self.price)[0])
+        self.cells_left -= _CELLS_A_TRIAL + n_visits * binned.codes.shape[1]
+        offsets = np.where(np.arange(len(records)) < roots[1], 1, roots[1])
+        left, losses = (
+            np.where(is_split, records["first_child"] + offsets, LEAF),
+            self.losses(raw.totals),
+        )
+        left[0] = LEAF
+        below = profits(left, savings_of(left, losses), self.price)[roots]
+        saving = losses[0] - losses[roots].sum() - self.price + below.sum()
+        return _Trial(split, parts, float(saving), below.tolist())

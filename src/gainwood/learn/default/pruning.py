@@ -7,7 +7,6 @@ negative where the gain comes further down, and is -inf for a split that is not 
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.engine.plan import ROW_SLACK
 from gainwood.runtime.jit import EntryPoint
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.tree.reshape import cut_off
@@ -47,13 +46,6 @@ def best_pruning_at(left: Ints, savings: Floats, price: float) -> tuple[int, flo
 def unprofitable(nodes: Nodes, savings: Floats, price: float = 0) -> NDArray[np.bool_]:
     """Mark the nodes whose subtrees do not pay their price."""
     return profits(left_children(nodes), savings, price) <= 0
-
-
-def too_small(nodes: Nodes, leaf_rows: float) -> NDArray[np.bool_]:
-    """Mark the splits that leave a child lighter than `leaf_rows`."""
-    marked = np.zeros(len(nodes), bool)
-    marked[nodes.parent[1:][nodes.weight[1:] < leaf_rows - ROW_SLACK]] = True
-    return marked
 
 
 class Prunings:

@@ -1,0 +1,107 @@
+"""Moving each threshold to the roundest value that the data cannot tell from the best."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gainwood.runtime.memory import MISSING, Floats, Ints, float_key, key_floats
+from gainwood.table.encoded import Encoded
+from gainwood.table.schema import Column, Schema
+from gainwood.tree.predict import route
+from gainwood.tree.tree import Nodes, Test
+
+RowLosses = Callable[[Ints, Ints], Floats]
+"""For some rows and a node for each, their losses in nats."""
+
+_LEAST_NATS, _SHARE = 0.2, 0.01
+"""Rounding may cost so much, or this share of what is lost without the split."""
+_FAR = 1e300
+
+
+def with_round_thresholds(
+    nodes: Nodes, schema: Schema, table: Encoded, losses: RowLosses, most_nats: float
+) -> Nodes:
+    """Move the thresholds a level at a time. A row that changes sides goes on to a leaf there."""
+    kinds = np.array([column.kind for column in schema.columns])[nodes.column]
+    is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", "date"])
+    keys = {at: table.columns[at].keys() for at in set(nodes.column[is_movable].tolist())}
+    for level in nodes.levels[:-1]:
+        movable = level.start + np.flatnonzero(is_movable[level])
+        if len(movable) == 0:
+            continue
+        sides = []
+        for sign in (1, -1):
+            cut = nodes.cut.copy()
+            cut[movable] = np.where(kinds[movable] == "date", sign * 2**31, float_key(sign * _FAR))
+            sides.append(route(replace(nodes, cut=cut), schema, table))
+        rows = np.flatnonzero(sides[0] != sides[1])
+        owner = sides[0][rows]
+        while (is_below := owner >= level.stop).any():
+            owner = np.where(is_below, nodes.parent[owner], owner)
+        rise, cut = losses(rows, sides[0][rows]) - losses(rows, sides[1][rows]), nodes.cut.copy()
+        order = np.argsort(owner, kind="stable")
+        for node, places in zip(
+            movable.tolist(), np.split(order, owner[order].searchsorted(movable[1:])), strict=True
+        ):
+            column = int(nodes.column[node])
+            own = keys[column][rows[places]]
+            cut[node] = _roundest(
+                schema.columns[column], int(cut[node]), own, rise[places], most_nats
+            )
+        nodes = replace(nodes, cut=cut)
+    return nodes
+
+
+def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, most_nats: float) -> int:
+    """The new cut, given what each row at the node loses by going left rather than right."""
+    order = np.argsort(keys, kind="stable")[np.count_nonzero(keys == MISSING) :]
+    keys = keys[order]
+    ends = np.flatnonzero(keys[1:] != keys[:-1])  # A cut can follow each of these.
+    if len(ends) == 0:
+        return cut
+    totals = rise[order].cumsum()[ends]
+    best = min(max(int(keys[ends].searchsorted(cut, "right")) - 1, 0), len(ends) - 1)
+    if totals[best] > totals.min() + 1e-9:
+        best = int(totals.argmin())
+    cut = cut if keys[ends[best]] <= cut < keys[ends[best] + 1] else int(keys[ends[best]])
+    leeway = max(min(_SHARE * (min(totals[[0, -1]]) - totals[best]), most_nats), _LEAST_NATS)
+    barred = np.flatnonzero(totals > totals[best] + leeway)
+    first = barred[barred < best].max(initial=-1) + 1
+    last = barred[barred > best].min(initial=len(ends)) - 1
+    picked = np.array([*keys[ends[[first, last]]], *keys[ends[[first, last]] + 1], cut])
+    low, last_low, first_high, high, was = (
+        picked if column.kind == "date" else key_floats(picked)
+    ).tolist()
+    if not math.isfinite(high - low):
+        return cut
+    for value, step in (
+        _round_days(was) if column.kind == "date" else _round_numbers(was, low, high)
+    ):
+        # Keep off the values on either side, unless they are neighbours, as 1 and 2 are, or the
+        # value is so round that it can hardly lie between them by chance.
+        is_free = math.isclose(first_high - low, step) or step > 10 * (high - low)
+        is_clear = low + (first_high - low) / 4 <= value <= high - (high - last_low) / 4
+        if is_clear or (is_free and low <= value < high):
+            return int(value) if column.kind == "date" else float_key(value)
+    return cut
+
+
+def _round_numbers(near: float, low: float, high: float) -> Iterator[tuple[float, float]]:
+    """Values on either side of `near` in steps of 100, 50, 10, 5..., each with its step."""
+    top = math.ceil(math.log10(max(abs(low), abs(high))))
+    for exponent in range(min(top, 307), max(top - 15, -300), -1):
+        for digit, power in ((1, exponent), (5, exponent - 1)):
+            step = digit * 10.0**power
+            below = math.floor(near / step)
+            for count in sorted((below, below + 1), key=lambda count: abs(count * step - near)):
+                yield float(f"{count * digit}e{power}"), step
+
+
+def _round_days(near: int) -> Iterator[tuple[float, float]]:
+    """The nearest last days of a year, and then of a month."""
+    for unit, step in ("Y", 365), ("M", 30):
+        start = np.datetime64(near, "D").astype(f"M8[{unit}]")
+        days = ((start + np.arange(2)).astype("M8[D]").astype(np.int64) - 1).tolist()
+        yield from ((day, step) for day in sorted(days, key=lambda day: abs(day - near)))

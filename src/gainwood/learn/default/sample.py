@@ -1,0 +1,157 @@
+"""The rows that the default search works on: the distinct ones, and of very many, a sample.
+
+Rows are drawn by their digests, so the sample is the same however the table is
+shuffled or parted, and a row's copies are drawn together.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gainwood.criteria import CRITERIA
+from gainwood.engine.dataset import usable_columns
+from gainwood.engine.fixed_point import Scales, scales_over
+from gainwood.learn.rows import Rows
+from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints
+from gainwood.settings import Settings
+from gainwood.table.copies import find_copies, row_digests
+from gainwood.table.encoded import Training
+from gainwood.table.schema import CopiesTaken
+
+_MOST_ROWS, _MOST_CELLS, _ROWS_OF_A_WIDE_TABLE = 60_000, 10_000_000, 5_000
+_CELLS_A_CLASS = 3
+_SORTED = 12
+_FARTHEST_TARGET = 1e30
+_HEAVY_SHARE = 1 / 2000
+"""A row whose copies weigh this share of the table is always drawn."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Distinct rows. Their weights add up to the number of equally weighted, independent rows that
+    would be as informative (Kish, 1965), so a weight of 1 is one *observation*."""
+
+    training: Training
+    weights: Floats
+    observations: Floats
+    """How many independent rows each distinct row was made of."""
+    rows_per_weight: float
+    """The weight in the user's table for which a weight of 1 stands."""
+    rows_per_observation: float
+    """The weight in the user's table of one observation, if all of the table is used."""
+    reading: CopiesTaken | None
+    """How equal rows and whole weights were taken; None if the table has too few to matter."""
+    target_centre: float
+    target_scale: float
+    """The user's number is `training.target` times the scale, plus the centre."""
+
+
+def draw_sample(rows: Rows, settings: Settings) -> Sample:
+    """Draw rare classes whole, and weigh the other rows up for those that were not drawn."""
+    schema, keeps_zero = rows.schema, CRITERIA[settings.criterion_name].variance_power > 0
+    scales = scales_over(rows.combine, len(schema.classes), keeps_zero=keeps_zero)
+    width = len(schema.columns) + _CELLS_A_CLASS * len(schema.classes)
+    most = min(_MOST_ROWS, max(_MOST_CELLS // width, _ROWS_OF_A_WIDE_TABLE))
+    sizes = rows.combine(_class_sizes, sum)
+    limits, heavy = np.full(len(sizes), LARGEST_KEY), np.empty(0, np.int64)
+    if sizes.sum() > most:
+        quota = _quota(sizes, most)
+        merge = partial(_merged_digests, quota)
+        *lowest, heavy = rows.combine(partial(_notable_digests, quota), merge)
+        limits = np.array([x[-1] if len(x) == quota else LARGEST_KEY for x in lowest])
+    drawn, n_listed = rows.combine(partial(_drawn, scales, limits, heavy), _joined)
+    copies = find_copies(drawn, settings.copies, n_listed)
+    training, is_heavy = drawn.take(copies.first), copies.weights >= _HEAVY_SHARE * scales.rows
+    limit = limits[_strata(training)]
+    kept = np.flatnonzero(is_heavy | (row_digests(training) <= limit))
+    kept = kept[_order(training.take(kept))]
+    chance = np.where(is_heavy, 1, limit / 2.0**64 + 0.5)[kept]
+    weights, observations = copies.weights[kept] / chance, copies.observations[kept]
+    shares, each = weights / weights.sum(), weights / observations
+    rows_per_weight = float(shares @ each)
+    weights /= rows_per_weight
+    training = replace(training.take(kept), weights=None if (weights == 1).all() else weights)
+    centre, scale = 0.0, 1.0
+    if not schema.classes:
+        centre, scale = _typical_scales(training.target, keeps_zero)
+        scaled = (training.target - centre) / scale
+        training = replace(training, target=scaled.clip(-_FARTHEST_TARGET, _FARTHEST_TARGET))
+    per_observation = float(shares @ (each * chance))
+    return Sample(
+        training,
+        weights,
+        observations,
+        rows_per_weight,
+        per_observation,
+        copies.taken,
+        centre,
+        scale,
+    )
+
+
+def _order(training: Training) -> Ints:
+    """By the first columns' values, so that a change of units leaves the random draws alone."""
+    keys = [training.table.columns[at].keys() for at in usable_columns(training.schema)[:_SORTED]]
+    return np.lexsort([training.target, *keys[::-1]])
+
+
+def _typical_scales(target: NDArray[Any], keeps_zero: bool) -> tuple[float, float]:
+    """A centre, and a power of two near the usual distance from it, that no outlier can move."""
+    centre = 0.0 if keeps_zero else float(np.quantile(target, 0.5, method="lower"))
+    distances = np.abs(target[target != centre] - centre)
+    return centre, 2.0 ** math.frexp(np.median(distances) if len(distances) else 1)[1]
+
+
+def _strata(part: Training) -> Ints:
+    """Each row's class; 0 in regression."""
+    return part.target.astype(np.int64) if part.schema.classes else np.zeros(len(part.target), int)
+
+
+def _class_sizes(part: Training) -> Ints:
+    return np.bincount(_strata(part), minlength=len(part.schema.classes))
+
+
+def _quota(sizes: Ints, most: int) -> int:
+    """The rows to draw of each class, so that all of the smaller ones make `most` with them."""
+    ascending = np.sort(sizes)
+    left = most - (ascending.cumsum() - ascending)
+    return max(2, int((left // np.arange(len(sizes), 0, -1)).max()))
+
+
+def _notable_digests(quota: int, part: Training) -> list[Ints]:
+    """The lowest digests of each class and, last, those that are heavy in this part."""
+    digests, first, group = np.unique(row_digests(part), True, True)
+    weights, strata = np.bincount(group, part.weights), _strata(part)[first]
+    lowest = [digests[strata == at][:quota] for at in range(len(part.schema.classes) or 1)]
+    return [*lowest, digests[weights >= 0.99 * _HEAVY_SHARE * weights.sum()]]
+
+
+def _merged_digests(quota: int, parts: Sequence[list[Ints]]) -> list[Ints]:
+    *lowest, heavy = (np.unique(np.concatenate(same)) for same in zip(*parts, strict=True))
+    return [*(digests[:quota] for digests in lowest), heavy]
+
+
+def _drawn(scales: Scales, limits: Ints, heavy: Ints, part: Training) -> tuple[Training, Floats]:
+    """A part's distinct rows that may be in the sample, and how often it lists each."""
+    digests = row_digests(part)
+    rows = np.flatnonzero((digests <= limits[_strata(part)]) | np.isin(digests, heavy))
+    _, first, group = np.unique(digests[rows], True, True)
+    weights = np.bincount(group, scales.fixed_weights(part)[rows]) / scales.unit
+    return replace(part.take(rows[first]), weights=weights), np.bincount(group).astype(np.float64)
+
+
+def _joined(parts: Sequence[tuple[Training, Floats]]) -> tuple[Training, Floats]:
+    tables, n_listed = zip(*parts, strict=True)
+    columns = tuple(
+        same[0]._replace(values=np.concatenate([cells.values for cells in same]))
+        for same in zip(*(each.table.columns for each in tables), strict=True)
+    )
+    target = np.concatenate([each.target for each in tables])
+    table = replace(tables[0].table, n_rows=len(target), columns=columns)
+    weights = np.concatenate([each.weights for each in tables])
+    return Training(tables[0].schema, table, target, weights), np.concatenate(n_listed)

@@ -1,0 +1,53 @@
+"""A node's real rates or mean, shrunk toward a prior where its rows are few."""
+
+import numpy as np
+
+from gainwood.runtime.memory import Floats
+from gainwood.tree.tree import Nodes
+
+_ROWS_FROM_PARENT = 4.0
+# Without a share of the root, the odds of a class would shrink at every level that lacks it.
+_ROOT_SHARE = 0.2
+_PARENT_SHARE = 0.05
+"""Of an ensemble's prior, which may give a class no chance at all."""
+_CLEAR_DEVIATIONS = 2.0
+
+
+def smoothed_probabilities(
+    nodes: Nodes, prior: Floats | None = None, prior_rows: float = _ROWS_FROM_PARENT
+) -> Floats:
+    """Each node's frequencies after it borrows some rows' worth of a prior, or of its parent's.
+
+    It never borrows so much that its commonest class is no longer the most probable.
+    """
+    counts, weight = nodes.counts, nodes.weight
+    probabilities: Floats = counts / weight[:, None]
+    if counts.shape[1] == 1:
+        return probabilities
+    top = counts.argmax(axis=1, keepdims=True)
+    leads = np.take_along_axis(counts, top, axis=1) - counts
+    for level in nodes.levels[1:]:
+        lent = (1 - _ROOT_SHARE) * probabilities[nodes.parent[level]]
+        lent += _ROOT_SHARE * probabilities[0]
+        if prior is not None:
+            lent = _PARENT_SHARE * lent + (1 - _PARENT_SHARE) * prior[level]
+        against = lent - np.take_along_axis(lent, top[level], axis=1)
+        is_threat = (against > 0) & (leads[level] > 0)
+        most = np.divide(leads[level], against, out=np.full(lent.shape, np.inf), where=is_threat)
+        borrowed = np.minimum(0.9 * most.min(axis=1, keepdims=True), prior_rows)
+        probabilities[level] = (counts[level] + borrowed * lent) / (weight[level, None] + borrowed)
+    return probabilities
+
+
+def shrunk_means(nodes: Nodes, prior: Floats, prior_deviation: float, observation: float) -> Floats:
+    """Each node's mean, moved toward the prior as far as its own spread leaves it in doubt.
+
+    This is empirical Bayes. One wild row so hardly moves a leaf, while a leaf whose rows clearly
+    differ from the prior keeps their mean. `observation` is the weight of one independent row.
+    """
+    unit, difference = nodes.spread[0] or 1, nodes.mean - prior
+    doubt = (nodes.spread / unit) ** 2 / np.maximum(nodes.weight / observation - 1, 1)
+    beyond_doubt = np.maximum((difference / unit) ** 2 - _CLEAR_DEVIATIONS**2 * doubt, 0)
+    total = doubt + (prior_deviation / unit) ** 2 + beyond_doubt
+    shrinkage = np.divide(doubt, total, out=np.zeros(len(nodes)), where=doubt > 0)
+    return (nodes.mean - shrinkage * difference)[:, None]
