@@ -6,7 +6,7 @@ Names are loaded on first use, so that importing gainwood does not import scikit
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gainwood.errors import IdentifierWarning, InputError
+from gainwood.errors import IdentifierWarning, InputError, OutlierWarning
 
 if TYPE_CHECKING:
     from gainwood.estimators import (
@@ -38,6 +38,7 @@ __all__ = [
     "ID3Classifier",
     "IdentifierWarning",
     "InputError",
+    "OutlierWarning",
     "TreeClassifier",
     "TreeRegressor",
     "conditional_entropy",

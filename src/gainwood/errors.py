@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class IdentifierWarning(UserWarning):
     """The tree tests, or leaves out, a column that seems to name rows rather than describe them."""
+
+
+class OutlierWarning(UserWarning):
+    """A number to predict lies so far beyond all the others that it may be mistyped."""

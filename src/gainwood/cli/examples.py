@@ -22,6 +22,7 @@ from gainwood.settings import Label, Settings, Task
 from gainwood.table.encode import encode_training
 from gainwood.table.encoded import Training
 from gainwood.table.ordering import with_orders
+from gainwood.table.outliers import describe_mistyped
 from gainwood.table.schema import CellFormat
 from gainwood.tree.tree import Tree
 
@@ -157,8 +158,12 @@ def examples_of(
     X = pl.DataFrame([table.frame.get_column(name) for name in kept])
     y, notes = table.frame.get_column(target), list(table.notes)
     weights = table.frame.get_column(named["--weight"]) if "--weight" in named else None
+    as_read = unnamed(y)
     X, y, weight_values = labelled_rows(X, y, weights, cells, problem, notes)
     task = problem.task or likely_task(unnamed(y), is_categorical=target in table.categorical)
+    if task == "regression" and as_read.dtype.is_numeric():
+        numbers = as_read.cast(pl.Float64).to_numpy()
+        notes += filter(None, [describe_mistyped(target, numbers, cells.locate)])
     return Examples(
         pl.DataFrame(X.get_columns()[: len(inputs)]),
         _as_target(y, task, cells.source),

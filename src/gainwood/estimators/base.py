@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 import gainwood
-from gainwood.errors import IdentifierWarning, InputError
+from gainwood.errors import IdentifierWarning, InputError, OutlierWarning
 from gainwood.estimators.parameters import check_labels_named, settings_of
 from gainwood.model import ClassifierMethods, Fitted, TreeMethods
 from gainwood.settings import Algorithm, Label, Settings, Task
@@ -19,6 +19,7 @@ from gainwood.table.containers import first_few, is_dask_frame, open_table
 from gainwood.table.encode import encode_training
 from gainwood.table.identifiers import is_identifier_name
 from gainwood.table.ordering import with_orders
+from gainwood.table.outliers import describe_mistyped
 from gainwood.table.series import is_a
 from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
 from gainwood.tree import model_file
@@ -121,6 +122,8 @@ class Estimator(TreeMethods, BaseEstimator):
             if getattr(y, "ndim", 1) == 2 and not is_a(y, "pandas", "DataFrame"):
                 warnings.warn(_COLUMN_VECTOR, DataConversionWarning, stacklevel=2)
             _warn_of_order(X, y=y, sample_weight=sample_weight)
+            if not rows.schema.classes and not is_dask_frame(X):
+                _warn_of_outliers(rows, sample_weight)
             self._adopt(learn_from(rows, settings), y)
         _warn_of_identifiers(self.tree_)
         return self
@@ -305,6 +308,17 @@ def _warn_of_order(X: Any, **columns: Any) -> None:
                 f"To pair them by index, pass {name}.loc[X.index]."
             )
             warnings.warn(message, UserWarning, stacklevel=3)
+
+
+def _warn_of_outliers(rows: "Rows", sample_weight: Any) -> None:
+    def locate(row: int) -> str:
+        if sample_weight is not None and np.ndim(sample_weight):  # Rows of weight 0 are gone.
+            row = int(np.flatnonzero(sample_weight)[row])
+        return f"position {row}"
+
+    target = rows.combine(lambda part: np.asarray(part.target, np.float64), np.concatenate)
+    if message := describe_mistyped(rows.schema.target, target, locate):
+        warnings.warn(message, OutlierWarning, stacklevel=3)
 
 
 def _warn_of_identifiers(tree: Tree) -> None:

@@ -4,6 +4,7 @@ A test of such a column learns the training customers by heart. A state or a pro
 for each value, and what a tree learns of it carries over. docs/quality.md lists the rules.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 
@@ -22,6 +23,11 @@ _VERY_FEW_ROWS, _FEW_ROWS = 10, 20
 # on something that it only sways.
 _FIXED, _SWAYED = 0.9, 0.25
 _LEAST_CODE = 100_000
+# Values alone cannot tell a village that decides the outcome from a customer who does.
+_PLACE_OR_KIND = re.compile(
+    "town|village|city|county|district|region|country|zip|post.?code|product|brand|categor|type",
+    re.IGNORECASE,
+)
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _GLANCE_ROWS = 6_000, 64, 64
 
 
@@ -121,7 +127,8 @@ class _Candidate:
         # The mean over the rows, which a few large values raise, as they do in real categories.
         rows_each, n_values = sizes @ sizes / n_rows, len(sizes) * self._every
         is_text, is_named = self._column.kind == "category", is_identifier_name(self._column.name)
-        if rows_each > n_values or not (is_text or len(self._schema.columns) > 1):
+        is_kind = is_text and not is_named and _PLACE_OR_KIND.search(self._column.name)
+        if rows_each > n_values or is_kind or len(self._schema.columns) == 1:
             return False
         if rows_each > min(_FEW_ROWS, n_values / 5):
             is_fixed = (is_text or is_named) and self._outcome_agreement > 0.99

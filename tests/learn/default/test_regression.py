@@ -1,7 +1,9 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import gainwood as gw
+from gainwood.cli import run
 
 SEARCHES = pytest.mark.parametrize("search", ["auto", "greedy"])
 
@@ -27,11 +29,21 @@ def test_mistyped_targets_do_not_spoil_the_tree(n_rows, n_typos, factor):
     rng = np.random.default_rng(0)
     (X, y), new = rents(n_rows, rng), rents(2000, rng)
     y[:n_typos] *= factor
-    model = gw.TreeRegressor().fit(X, y)
+    with pytest.warns(gw.OutlierWarning, match="at position 0"):
+        model = gw.TreeRegressor().fit(X, y)
     assert model.tree_.tested_columns == [0, 1]
     assert model.score(*new) > 0.95
 
 
+def test_the_command_names_the_line_of_a_mistyped_target(tmp_path, capsys):
+    X, y = rents(150, np.random.default_rng(0))
+    y[17] = 97_000
+    pl.DataFrame(X | {"rent": y}).write_csv(tmp_path / "rents.csv")
+    assert run(["fit", str(tmp_path / "rents.csv"), "--no-quality"]) == 0
+    assert "97,000 at line 19" in " ".join(capsys.readouterr().err.split())
+
+
+@pytest.mark.filterwarnings("error::gainwood.OutlierWarning")
 def test_a_heavy_tail_gives_no_leaf_of_one_row_and_a_fair_fit():
     rng = np.random.default_rng(0)
     X = rng.random((3000, 4))

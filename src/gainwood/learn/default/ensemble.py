@@ -13,12 +13,12 @@ from gainwood.criteria import CRITERIA
 from gainwood.engine.dataset import Dataset, prepare
 from gainwood.learn.default.boosting import IDENTITY, LOG, LOGIT, Boosted, Coder, Codes, boost
 from gainwood.learn.default.forest import Forest, has_many_categories
-from gainwood.learn.default.outliers import winsorise
 from gainwood.learn.default.sample import Sample
 from gainwood.runtime.memory import Floats
 from gainwood.runtime.threads import thread_map
 from gainwood.settings import Settings
 from gainwood.table.encoded import Encoded
+from gainwood.table.outliers import winsorise
 
 _FIRST_TREES, _MOST_TREES, _FOREST_CELLS = 8, 64, 12_000_000
 _LEAST_SHARE = 0.15

@@ -1,5 +1,7 @@
 """Keeping a few extreme targets from deciding a regression tree."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ from gainwood.runtime.memory import Floats
 _QUANTILE, _FEWEST_BEYOND = 0.96, 2
 _REACH = 2.5
 """An outlier lies so many times as far from the median as nearly all on its side of it do."""
+_FEWEST_ROWS, _MOST_MISTYPED, _GAP = 20, 5, 6
 
 
 def find_outliers(target: Floats, weights: Floats, reach: float = _REACH) -> NDArray[np.bool_]:
@@ -34,3 +37,28 @@ def _usual(residuals: Floats) -> float:
     if len(above) <= _FEWEST_BEYOND:
         return np.inf
     return above[min(int(_QUANTILE * len(above)), len(above) - 1 - _FEWEST_BEYOND)]
+
+
+def find_mistyped(target: Floats) -> list[int]:
+    """The few rows, the furthest first, that lie further beyond all others than a tail would."""
+    known = np.flatnonzero(np.isfinite(target))
+    if len(known) < _FEWEST_ROWS:
+        return []
+    distances = np.abs(target[known] - np.median(target[known]))
+    most = min(_MOST_MISTYPED, len(known) // _FEWEST_ROWS)
+    furthest = np.argpartition(-distances, most)[: most + 1]
+    furthest = furthest[np.argsort(-distances[furthest], kind="stable")]
+    ranked = distances[furthest]
+    gaps = np.flatnonzero((ranked[:-1] / _GAP > ranked[1:]) & (ranked[1:] > 0))
+    return known[furthest[: gaps.max(initial=-1) + 1]].tolist()
+
+
+def describe_mistyped(name: str, target: Floats, locate: Callable[[int], str]) -> str | None:
+    """A warning that names such rows, if there are any."""
+    rows = [f"{target[row]:,.12g} at {locate(row)}" for row in find_mistyped(target)]
+    if not rows:
+        return None
+    return (
+        f"The target {name!r} is far beyond all its other values: {'; '.join(rows)}. Correct it if "
+        "it is mistyped. The default tree limits its pull, but printed means and scores include it."
+    )
