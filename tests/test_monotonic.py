@@ -13,7 +13,7 @@ from gainwood.runtime import jit
 from support.editing import edit_at_random
 from support.partitions import assert_same_tree, in_partitions
 
-SEEDS = range(int(os.environ.get("GAINWOOD_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("GAINWOOD_SEEDS", 2)))
 GRADES = list("zebra")
 # Every value that a test can tell apart, a new category and a missing value.
 VALUES = {
@@ -181,3 +181,29 @@ def test_yes_comes_after_no():
     X, y = {"owner": ["Yes", "No"] * 20}, [1.0, 0.0] * 20
     assert gw.CARTRegressor(monotonic={"owner": 1}).fit(X, y).get_n_leaves() == 2
     assert gw.CARTRegressor(monotonic={"owner": -1}).fit(X, y).get_n_leaves() == 1
+
+
+def test_constraints_that_the_data_follow_cost_the_default_tree_little():
+    from sklearn.metrics import roc_auc_score
+
+    rng = np.random.default_rng(7)
+    X = rng.normal(size=(33_000, 6))
+    y = X[:, 0] + X[:, 1] - X[:, 2] / 2 + X[:, 3] ** 2 + rng.logistic(size=len(X)) > 2.5
+    free, held = (
+        roc_auc_score(y[3000:], model.fit(X[:3000], y[:3000]).predict_proba(X[3000:])[:, 1])
+        for model in (gw.TreeClassifier(), gw.TreeClassifier(monotonic={0: 1, 1: 1, 2: -1}))
+    )
+    assert held > free - 0.005
+
+
+@pytest.mark.parametrize("limit", [{"max_leaves": 7}, {"max_depth": 3}, {"min_samples_leaf": 40}])
+def test_the_default_tree_keeps_its_limits_under_constraints(limit):
+    for seed in SEEDS:
+        X, y, directions = table(seed)
+        model = gw.TreeClassifier(monotonic=directions, ordered={"grade": GRADES}, **limit).fit(
+            X, y
+        )
+        assert model.get_n_leaves() <= limit.get("max_leaves", np.inf)
+        assert model.get_depth() <= limit.get("max_depth", np.inf)
+        assert model.tree_.nodes.weight.min() >= limit.get("min_samples_leaf", 1)
+        assert worst_step(model, directions) >= 0

@@ -44,7 +44,7 @@ def root_candidates(table: PartitionedTable, settings: Settings) -> SplitSearch:
     plan = Plan.of(settings)
     dataset = prepare(table, plan)
     columns = dataset.layout.columns
-    params = plan.params_on(dataset.scales, table.schema, columns)._replace(every_column=True)
+    params = plan.params(dataset.scales, table.schema, columns)._replace(every_column=True)
     return search_root(DaskSource(dataset, params), plan, dataset.scales, table.schema, columns)
 
 
@@ -78,9 +78,7 @@ class _BinnedPartitions:
 
     def grow(self, plan: Plan, progress: Progress | None) -> Nodes:
         layout = self.dataset.layout
-        source = DaskSource(
-            self.dataset, plan.params_on(self.scales, layout.schema, layout.columns)
-        )
+        source = DaskSource(self.dataset, plan.params(self.scales, layout.schema, layout.columns))
         raw = grow_shared(source, self.n_threads, progress)
         return assemble(raw, self.scales, layout.schema, layout.columns, plan.exact_midpoints)
 

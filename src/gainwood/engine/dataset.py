@@ -28,7 +28,7 @@ class Dataset:
     scales: Scales
 
     def params(self, plan: Plan) -> Params:
-        return plan.params_on(self.scales, self.training.schema, self.columns)
+        return plan.params(self.scales, self.training.schema, self.columns)
 
     def entries(self, rows: Ints | None = None) -> Ints:
         """Fresh entries for these rows, which may repeat, or for all of them."""

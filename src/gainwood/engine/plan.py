@@ -119,15 +119,11 @@ class Plan:
             for column, direction in self.monotonic
         }
 
-    def params_on(self, scales: Scales, schema: Schema, columns: Ints) -> Params:
+    def params(self, scales: Scales, schema: Schema, columns: Ints) -> Params:
         """The plan in the kernels' units, for these columns of the schema."""
         directions = np.zeros(len(schema.columns), np.int64)
         for column, direction in self.directions(schema).items():
             directions[column] = direction
-        return self.params(scales, len(columns))._replace(directions=directions[columns])
-
-    def params(self, scales: Scales, n_columns: int) -> Params:
-        """The plan in the kernels' units, without its constraints."""
         criterion, unit = self.criterion_for(scales.n_classes), float(scales.unit)
         gain_unit = max(self.gain_unit(scales), math.ulp(0))
 
@@ -162,10 +158,10 @@ class Plan:
                 self.tolerated_error * unit / scales.target_scale / scales.target_scale
             ),
             every_column=self.by_gain_ratio,
-            columns_per_node=int(self.columns_per_node or n_columns),
+            columns_per_node=int(self.columns_per_node or len(columns)),
             seed=int(self.seed),
             max_run_weight=math.inf,
-            directions=np.zeros(n_columns, np.int64),
+            directions=directions[columns],
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from gainwood.engine.grower import grow
 from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
+from gainwood.learn.default.conflicts import with_fewer_conflicts
 from gainwood.learn.default.counting import counted_on, is_pure
 from gainwood.learn.default.forest import has_many_categories
 from gainwood.learn.default.lookahead import LookAhead
@@ -85,7 +86,10 @@ class Distillation:
         leeway = _ROUNDING_NATS * (1 - soft.trust)
         nodes = with_round_thresholds(nodes, soft.schema, soft.table, losses, leeway)
         # A threshold that has moved may leave a test below it with nothing to do.
-        nodes = counted_on(rows, _Student(nodes, soft).pruned(settings), settings.leaf_rows)
+        nodes = _Student(nodes, soft).pruned(settings)
+        if settings.monotonic:
+            nodes = with_fewer_conflicts(nodes, soft, settings, student.price_of_a_leaf(settings))
+        nodes = counted_on(rows, nodes, settings.leaf_rows)
         return nodes, soft.answers(nodes, soft.count_as_it_is(nodes).means, in_users_units=True)
 
     def _look_ahead(self) -> _Student:

@@ -64,7 +64,11 @@ def pooled(schema: Schema, settings: Settings, nodes: Nodes, value: Floats) -> F
     if not directions.keys() & set(nodes.column.tolist()):
         return value
     pairs = compared_ends(nodes, schema, directions)
-    answers = isotonic(value[:, -1], nodes.weight * nodes.is_leaf, pairs)
+    return as_values(isotonic(value[:, -1], nodes.weight * nodes.is_leaf, pairs), schema)
+
+
+def as_values(answers: Floats, schema: Schema) -> Floats:
+    """Nodes' values, from their numbers or their probabilities of the second class."""
     return np.stack([1 - answers, answers], axis=1) if schema.classes else answers[:, None]
 
 
@@ -73,14 +77,12 @@ def enforced(tree: Tree) -> Tree:
     schema, settings, nodes = tree.schema, tree.settings, tree.nodes
     if not settings.monotonic:
         return tree
-    value = pooled(schema, settings, nodes, tree.value).copy()
+    value = pooled(schema, settings, nodes, tree.value)
     is_level, least = _level_subtrees(nodes, value[:, -1])
     is_idle = is_level & ~_level_subtrees(nodes, tree.value[:, -1])[0]
     if not is_idle.any():
         return with_values(schema, settings, nodes, value)
-    value[is_idle, -1] = least[is_idle]
-    if schema.classes:
-        value[:, 0] = 1 - value[:, 1]
+    value = as_values(np.where(is_idle, least, value[:, -1]), schema)
     kept = level_order(nodes.first_child, nodes.n_children * ~is_idle)
     nodes = cut_off(nodes, is_idle, Outcome.POOLED)
     # The new leaves also take the rows that stopped at their tests.
