@@ -99,13 +99,13 @@ def test_why(case):
             assert said == show_value(prediction)
 
 
-def is_gap(cell):
+def is_missing(cell):
     return cell is None or cell != cell
 
 
 def meets(cell, condition):
     """A rule's condition, applied as a reader would."""
-    if is_gap(cell):
+    if is_missing(cell):
         return condition.missing
     if not isinstance(condition, Condition):
         return cell not in condition.categories
@@ -125,7 +125,7 @@ def test_rules(case):
     for row, prediction, node in zip(
         rows.to_dicts(), expected.predictions, expected.nodes, strict=True
     ):
-        if tree.blends_gaps:
+        if tree.divides_rows:
             assert vote(tree, rules, row) == prediction
         else:
             (rule,) = (
@@ -146,7 +146,7 @@ def vote(tree, rules, row):
             name = test.column.name
             # A fallback is for a value that has no branch, which a gap never is.
             is_last = rule.node in tree.nodes.parent and name == column_at(tree, rule.node)
-            divides = is_gap(row[name]) and not is_last
+            divides = is_missing(row[name]) and not is_last
             factor *= shares[name] if divides else meets(row[name], test)
         votes += factor * tree.value[rule.node]
     assert votes.sum() == pytest.approx(1)

@@ -58,7 +58,9 @@ def assert_counted(tree, X, y, weights):
             found = [here.sum()]
             if here.any():
                 mean = np.average(y.to_numpy(), weights=here)
-                assert nodes.mean[node] == pytest.approx(mean, rel=1e-7, abs=1e-7 * nodes.spread[0])
+                assert nodes.mean[node] == pytest.approx(
+                    mean, rel=1e-7, abs=1e-7 * nodes.deviation[0]
+                )
         else:
             found = [here[(y == label).to_numpy()].sum() for label in tree.schema.classes]
         np.testing.assert_allclose(nodes.counts[node], found, rtol=1e-6, atol=1e-6)
@@ -67,9 +69,9 @@ def assert_counted(tree, X, y, weights):
         parts = [here * [agreement.meets(cell, each) for cell in cells] for each in conditions]
         known = sum(part.sum() for part in parts)
         for child, part in zip(nodes.children(node), parts, strict=True):
-            if tree.blends_gaps:
+            if tree.divides_rows:
                 share = part.sum() / known if known else tree.share[child]
-                part = part + here * [agreement.is_gap(cell) for cell in cells] * share
+                part = part + here * [agreement.is_missing(cell) for cell in cells] * share
             at_node[child] = part
 
 

@@ -60,7 +60,7 @@ def weights_by_hand(tree):
             if condition.at_most is not None:
                 passes &= cells <= condition.at_most
             share = weights[node] @ passes / (weights[node] @ cells.notna())
-            missing = share if tree.blends_gaps else condition.missing
+            missing = share if tree.divides_rows else condition.missing
             weights[child] = weights[node] * np.where(cells.isna(), missing, passes)
     return [weights[node].sum() for node in range(len(tree.nodes))]
 

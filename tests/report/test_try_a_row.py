@@ -61,7 +61,7 @@ def check_paths(page, tree, X):
     for end, (shown, _, _) in zip(ends, results, strict=True):
         # C4.5's `apply` gives the node at which a row divides; the page lists where its parts end.
         assert shown == [end] or (
-            tree.blends_gaps and all(end in tree.nodes.path(n) for n in shown)
+            tree.divides_rows and all(end in tree.nodes.path(n) for n in shown)
         )
     assert [answer for _, answer, _ in results] == answers
     return [(tree.nodes.path(end), shown[2]) for end, shown in zip(ends, results, strict=True)]
@@ -76,7 +76,7 @@ def test_the_path_of_any_row_is_predicts(show, kind):
     tree = trees.random_tree(rng, trees.random_columns(rng, 80), **kind)
     X = trees.random_columns(rng, 60, unseen=True)
     for path, marked in check_paths(show(to_html(tree)), tree, X):
-        assert marked[: len(path)] == path if tree.blends_gaps else marked == path
+        assert marked[: len(path)] == path if tree.divides_rows else marked == path
 
 
 @pytest.mark.parametrize(

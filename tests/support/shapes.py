@@ -51,7 +51,7 @@ def build(root, columns, classes=("no", "yes"), algorithm="auto", named=True):
         listed_branch=listed.reshape(-1, 2)[:, 1].copy(),
         counts=counts,
         mean=np.zeros(len(specs)),
-        spread=np.zeros(len(specs)),
+        deviation=np.zeros(len(specs)),
         outcome=field("outcome", 0),
         removed_leaves=field("removed_leaves", 0),
         removed_column=field("removed_column", -1),

@@ -54,7 +54,7 @@ def random_tree(rng, X, *, algorithm="auto", task="classification", n_splits=25)
         *(n_children, test, column, cut, missing_branch, n_listed, category, branch),
         counts=counts,
         mean=rng.random(n_nodes) * is_regression,
-        spread=rng.random(n_nodes) * is_regression,
+        deviation=rng.random(n_nodes) * is_regression,
         outcome=np.where(n_children, Outcome.SPLIT, Outcome.NO_GAIN),
         removed_leaves=np.zeros(n_nodes, dtype=np.int64),
         removed_column=np.full(n_nodes, -1),
@@ -91,7 +91,7 @@ def follow_by_hand(tree, row, node=0):
     for condition, child in zip(conditions, children, strict=True):
         if _passes(condition, row[condition.column.name]):
             return follow_by_hand(tree, row, child)
-    if conditions and tree.blends_gaps and row[conditions[0].column.name] is None:
+    if conditions and tree.divides_rows and row[conditions[0].column.name] is None:
         return node, sum(tree.share[at] * follow_by_hand(tree, row, at)[1] for at in children)
     return node, tree.value[node]
 

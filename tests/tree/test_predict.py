@@ -11,7 +11,7 @@ from gainwood.model import Model
 from gainwood.runtime.jit import forced
 from gainwood.table.encode import encode_for
 from gainwood.tree.batch import build_machine
-from gainwood.tree.routing import GAP, NOT_LISTED
+from gainwood.tree.routing import NO_VALUE, NOT_LISTED
 from gainwood.tree.single_row import Walker
 from gainwood.tree.tree import decide
 from support.trees import follow_by_hand, random_columns, random_tree
@@ -124,7 +124,7 @@ def test_a_walker_says_why_there_is_no_branch():
     walker = Walker(random_tree(rng, {"tree": ["oak", "elm", "oak"]}, algorithm="c45", n_splits=1))
     assert {walker.branch(0, "oak"), walker.branch(0, np.str_("elm"))} == {0, 1}
     assert walker.branch(0, "ash") == NOT_LISTED
-    assert [walker.branch(0, gap) for gap in (None, np.nan, pd.NA, pd.NaT)] == [GAP] * 4
+    assert [walker.branch(0, gap) for gap in (None, np.nan, pd.NA, pd.NaT)] == [NO_VALUE] * 4
 
 
 @pytest.mark.parametrize(

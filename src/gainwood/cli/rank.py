@@ -29,7 +29,7 @@ def rank(
     """Rank a table's columns by how much each tells of the target.
 
     Gives each column's information gain, gain ratio and Gini impurity. A column of numbers is cut
-    at its best threshold, and gaps count as a value of their own.
+    at its best threshold, and missing values count as a value of their own.
     """
     from gainwood.cli import steps
     from gainwood.explain.notation import parse_base

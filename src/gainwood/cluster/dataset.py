@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from gainwood.cluster import passes
-from gainwood.cluster.passes import Spread
+from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.table import TARGET, WEIGHTS, PartitionedTable, encoded
 from gainwood.engine.binning import Bins, choose_bins, complete, new_codes, write_codes
@@ -45,9 +45,9 @@ class PartitionedDataset:
     binned: Binned
     """Without codes and sources, which are each piece's own."""
     scales: Scales
-    pieces: Spread
+    pieces: PerPartition
 
-    def entries(self) -> Spread:
+    def entries(self) -> PerPartition:
         """For each piece, the entries of all its rows, held by node 0."""
         return passes.keep(partial(_entries, self.scales), self.pieces)
 

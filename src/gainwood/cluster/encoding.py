@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gainwood.cluster import passes
-from gainwood.cluster.passes import Spread
+from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.summaries import Summary, merge_summaries, schema_of, summarise
 from gainwood.cluster.table import TARGET, WEIGHTS, PartitionedTable
@@ -55,7 +55,7 @@ class _Alone:
 
 
 def encode_parts(
-    parts: Spread,
+    parts: PerPartition,
     categorical: Sequence[str | int],
     task: Task,
     leaves_out_identifiers: bool,
@@ -130,7 +130,7 @@ def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> S
 
 
 def _plain_cells(cells: Cells, column: Column) -> NDArray[Any]:
-    """A column's values; for categories, their positions in the schema and -1 for a gap."""
+    """A column's values; for categories, their positions in the schema and -1 if missing."""
     if cells.recode is None:
         return cells.values
     dtype = np.min_scalar_type(-len(column.categories) - 1)
@@ -182,7 +182,7 @@ def _check_whole(values: NDArray[Any], was: Column, column: Column, place: str) 
         )
 
 
-def _repeats(pieces: Spread, column: int, n_rows: int) -> bool:
+def _repeats(pieces: PerPartition, column: int, n_rows: int) -> bool:
     """Whether a whole number stands twice in a column, comparing a share of them at a time."""
     n_shares = -(-n_rows // _KEYS_COMPARED_AT_ONCE) | 1
     for share in range(n_shares):

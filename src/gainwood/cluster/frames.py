@@ -30,14 +30,14 @@ def opened_frame(
         _check_column(X, column, role)
     names = [column for column in given.values() if isinstance(column, str)]
     if len(names) == len(given):
-        spreads = [X.to_delayed()]
+        arguments = [X.to_delayed()]
     else:
         series = [X[column] if isinstance(column, str) else column for column in given.values()]
         # Optimised one by one, their partitions would be merged in different ways.
-        spreads = [whole.to_delayed(optimize_graph=False) for whole in (X, *series)]
+        arguments = [whole.to_delayed(optimize_graph=False) for whole in (X, *series)]
     parts = [
         passes.task(partial(_read_partition, number, names), *inputs)
-        for number, inputs in enumerate(zip(*spreads, strict=True))
+        for number, inputs in enumerate(zip(*arguments, strict=True))
     ]
     in_order = partial(ordered_schema, settings=settings, X=X._meta.drop(columns=names))
     _check_levels_known(X._meta.drop(columns=names), settings)

@@ -9,7 +9,7 @@ from dask.delayed import Delayed
 
 from gainwood.cluster import passes
 from gainwood.cluster.dataset import CODES_BY_COLUMN
-from gainwood.cluster.passes import Spread
+from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.table import TARGET, WEIGHTS, concatenated
 from gainwood.engine.state import ROW_MASK
@@ -24,8 +24,8 @@ _BATCHES_FOR_EACH_THREAD = 4
 
 
 def hand_over(
-    pieces: Spread,
-    holdings: Spread,
+    pieces: PerPartition,
+    holdings: PerPartition,
     stride: int,
     jobs: Mapping[int, tuple[int, Job[T]]],
     most_rows: int,
@@ -48,7 +48,7 @@ def hand_over(
             yield from zip((nodes[at] for at in batch), results, strict=True)
 
 
-def _task_for(batch: range, jobs: Mapping[int, Job[Any]], grouped: Spread) -> Delayed:
+def _task_for(batch: range, jobs: Mapping[int, Job[Any]], grouped: PerPartition) -> Delayed:
     if passes.client() is None:  # Nothing has to travel, so a task for each piece is saved.
         return passes.task(partial(_cut_out_and_run, batch, jobs), *grouped)
     parts = [passes.task(partial(_cut_out, batch), piece) for piece in grouped]

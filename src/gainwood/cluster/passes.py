@@ -17,7 +17,7 @@ from gainwood.cluster.stored import Stored
 from gainwood.engine.fixed_point import Merge
 
 T = TypeVar("T")
-Spread = Sequence[Delayed]
+PerPartition = Sequence[Delayed]
 """A value for each partition."""
 
 _ANSWERS_MERGED_AT_ONCE = 8
@@ -35,29 +35,29 @@ def compute(tasks: Sequence[Delayed]) -> list[Any]:
     return list(dask.compute(*tasks, optimize_graph=False, traverse=False))
 
 
-def keep(function: Callable[..., Stored], *spreads: Spread) -> Spread:
+def keep(function: Callable[..., Stored], *arguments: PerPartition) -> PerPartition:
     """Apply a function to each partition's values; the results stay where they were made."""
-    tasks = [task(function, *inputs) for inputs in zip(*spreads, strict=True)]
+    tasks = [task(function, *inputs) for inputs in zip(*arguments, strict=True)]
     return list(dask.persist(*tasks, optimize_graph=False, traverse=False))
 
 
-def each(function: Callable[..., T], *spreads: Spread) -> list[T]:
+def each(function: Callable[..., T], *arguments: PerPartition) -> list[T]:
     """Apply a function to each partition's values, and fetch the results."""
-    return compute([task(function, *inputs) for inputs in zip(*spreads, strict=True)])
+    return compute([task(function, *inputs) for inputs in zip(*arguments, strict=True)])
 
 
-def combine(function: Callable[..., T], merge: Merge, *spreads: Spread) -> T:
+def combine(function: Callable[..., T], merge: Merge, *arguments: PerPartition) -> T:
     """Apply a function to each partition's values, and merge the results on their way here."""
-    tasks = [task(function, *inputs) for inputs in zip(*spreads, strict=True)]
+    tasks = [task(function, *inputs) for inputs in zip(*arguments, strict=True)]
     step, merging = _ANSWERS_MERGED_AT_ONCE, partial(_merge, merge)
     while len(tasks) > step:
         tasks = [task(merging, *tasks[at : at + step]) for at in range(0, len(tasks), step)]
     return merge(compute(tasks))
 
 
-def add_up(function: Callable[..., Any], *spreads: Spread) -> Any:
+def add_up(function: Callable[..., Any], *arguments: PerPartition) -> Any:
     """The sum of a function of each partition's values."""
-    return combine(function, sum, *spreads)
+    return combine(function, sum, *arguments)
 
 
 def facts_of(stored: Stored) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from gainwood.cluster import passes
 from gainwood.cluster.dataset import PartitionedDataset
 from gainwood.cluster.handover import hand_over
-from gainwood.cluster.passes import Spread
+from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.cluster.table import encoded
 from gainwood.engine.subtree import NOTHING
@@ -50,7 +50,7 @@ class _Partitions:
         self.pruner, self.most_rows = pruner, dataset.table.rows_in_memory
         self.pieces, self.schema = dataset.table.pieces, dataset.table.schema
         weighted = partial(_weighted, dataset.scales.stride)
-        self.holdings: list[Spread] = [passes.keep(weighted, dataset.entries())]
+        self.holdings: list[PerPartition] = [passes.keep(weighted, dataset.entries())]
         """For each frame of the stack, what lists its node's entries."""
 
     def count(self, linked: Records, at: int, node: int) -> BranchCounts:

@@ -24,7 +24,7 @@ class Values:
     place: str
     """The first of them that has a value there."""
     kind: Kind | None
-    """None if every cell is a gap."""
+    """None if every cell is a missing value."""
     utc: bool = False
     distinct: frozenset[Any] | None = None
     """The categories, or up to two numbers; None if there are more than are kept."""

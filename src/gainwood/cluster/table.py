@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.cluster import passes
-from gainwood.cluster.passes import Spread
+from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.engine.fixed_point import Merge
 from gainwood.runtime.memory import MISSING, Cells, Floats
@@ -33,7 +33,7 @@ class PartitionedTable:
     """A table ready to learn from. Partitions with no rows are gone."""
 
     schema: Schema
-    pieces: Spread
+    pieces: PerPartition
     sizes: list[int]
     notes: list[str]
 
@@ -57,7 +57,7 @@ class PartitionedTable:
 
     def gaps(self) -> dict[str, int]:
         """How many cells of each column are missing."""
-        counts = passes.add_up(partial(_gaps, self.schema), self.pieces)
+        counts = passes.add_up(partial(_missing_counts, self.schema), self.pieces)
         return dict(zip(self.schema.names, counts.tolist(), strict=True))
 
     def sample(self, n_rows: int, seed: int = 0) -> Training:
@@ -100,7 +100,7 @@ def _reweigh(weigh: Callable[[Training], Floats], schema: Schema, piece: Stored)
     return Stored({WEIGHTS: _of_rows(weigh, schema, piece)}, base=piece)
 
 
-def _gaps(schema: Schema, piece: Stored) -> Any:
+def _missing_counts(schema: Schema, piece: Stored) -> Any:
     arrays = piece.open()
     counts = []
     for at, column in enumerate(schema.columns):

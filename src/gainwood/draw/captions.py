@@ -165,7 +165,7 @@ def _rows(tree: Tree, node: int, lang: str, *, can_stop: bool) -> str:
     if tree.is_regression and is_inner:
         parts.append(say(lang, "pictures.mean", mean=show_answer(tree, node, lang)))
     elif tree.is_regression and not is_textbook(tree):
-        parts.append(say(lang, "pictures.spread", spread=show_deviation(tree, node, lang)))
+        parts.append(say(lang, "pictures.deviation", deviation=show_deviation(tree, node, lang)))
     elif can_stop:
         parts.append(say(lang, "tree.else", answer=show_answer(tree, node)))
     return with_commas(parts, lang)
@@ -197,7 +197,7 @@ class _Impurities:
     def show(self, node: int) -> str:
         tree, lang = self._tree, self._lang
         if tree.is_regression:
-            parts = [say(lang, "pictures.spread", spread=show_deviation(tree, node, lang))]
+            parts = [say(lang, "pictures.deviation", deviation=show_deviation(tree, node, lang))]
             gain = show_estimate(float(self._gains[node]), lang=lang)
         else:
             impurity = self._figure(self._impurities[node])

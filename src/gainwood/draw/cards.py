@@ -99,10 +99,11 @@ def _class_bar(drawing: Drawing, tree: Tree, node: int, palette: Palette) -> Non
 
 def _range_bar(drawing: Drawing, tree: Tree, node: int, palette: Palette) -> None:
     """The mean and one standard deviation each way, on one scale for all nodes."""
-    mean, spread = float(tree.value[node, 0]), float(tree.nodes.spread[node])
+    mean, deviation = float(tree.value[node, 0]), float(tree.nodes.deviation[node])
     room, top = drawing.width - 2 * _PADDING, drawing.height
     low, middle, high = (
-        _PADDING + room * palette.bars.position(end) for end in (mean - spread, mean, mean + spread)
+        _PADDING + room * palette.bars.position(end)
+        for end in (mean - deviation, mean, mean + deviation)
     )
     drawing.boxes += [
         Box(_PADDING, top + 6, room, 3, RULE, radius=1.5),

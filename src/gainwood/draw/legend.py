@@ -98,7 +98,7 @@ def notes(
     A picture that has bars gives its `palette`.
     """
     if tree.is_regression:
-        yield say(lang, "pictures.note.spread")
+        yield say(lang, "pictures.note.deviation")
         if palette:
             low, high = palette.bars.ends(lang)
             yield say(lang, "pictures.note.bars", low=low, high=high)
@@ -111,7 +111,7 @@ def notes(
         yield say(lang, f"tree.note.{key}", answer=show_answer(tree, 0))
     elif stops:
         yield say(lang, "pictures.note.else_mean" if tree.is_regression else "pictures.note.else")
-    if tree.blends_gaps and len(tree.nodes) > 1:
+    if tree.divides_rows and len(tree.nodes) > 1:
         yield say(lang, "tree.note.divided")
         if has_divided_rows(tree):
             yield say(lang, "pictures.note.divided_gains")

@@ -53,7 +53,7 @@ class Palette:
         self._amounts = amounts = tree.value[:, 0]
         self.answers = Span(float(amounts.min()), float(amounts.max()))
         self.bars = Span(
-            float((amounts - nodes.spread).min()), float((amounts + nodes.spread).max())
+            float((amounts - nodes.deviation).min()), float((amounts + nodes.deviation).max())
         )
         if leads_with_rate(tree):
             own = {tree.positive: SCALE[-2]}

@@ -54,10 +54,10 @@ def encode_rows(schema: Schema, X: Any, y: Any, sample_weight: Any = None) -> Tr
 def counted_on(tree: Tree, training: Training) -> Tree:
     """Recount a tree on a table from `encode_rows`. Its own training rows leave it as it is."""
     old = _with_positions(tree, training.schema)
-    nodes = counting.recount(old, training, tree.blends_gaps)
+    nodes = counting.recount(old, training, tree.divides_rows)
     slack = _SAME_COUNTS * old.weight[0] / training.table.n_rows
     is_same = np.isclose(nodes.counts, old.counts, _SAME_COUNTS, slack).all(axis=1)
-    is_same &= np.isclose(nodes.mean, old.mean, _SAME_COUNTS, _SAME_COUNTS * old.spread[0])
+    is_same &= np.isclose(nodes.mean, old.mean, _SAME_COUNTS, _SAME_COUNTS * old.deviation[0])
     if is_same.all() and old is tree.nodes:
         return tree
     settings = tree.settings

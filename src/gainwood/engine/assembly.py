@@ -47,7 +47,7 @@ def assemble(
     )
     pairs = raw.pairs[ranges(field("first_listed"), n_listed)]
     is_pure = field("least_target") == field("most_target")
-    counts, mean, spread = scales.summarise(raw.totals[order], is_pure)
+    counts, mean, deviation = scales.summarise(raw.totals[order], is_pure)
     return Nodes(
         n_children=field("n_children"),
         test=test,
@@ -59,7 +59,7 @@ def assemble(
         listed_branch=pairs[:, 1].copy(),
         counts=counts,
         mean=mean,
-        spread=spread,
+        deviation=deviation,
         outcome=field("outcome"),
         removed_leaves=np.zeros(len(order), np.int64),
         removed_column=np.full(len(order), -1, np.int64),

@@ -78,7 +78,7 @@ class Trials:
     def _divide(self, columns: list[int]) -> list[Stump]:
         trials = [self._trial(column) for column in columns]
         lows, highs, parts = zip(*self.shards.ask(trials), strict=True)
-        # The stumps hang from one made-up leaf, so that they are assembled as one tree.
+        # The stumps hang from one placeholder leaf, so that they are assembled as one tree.
         root = RawNodes.blank(self.scales.width)
         root.first.n_children = len(trials)
         children = [part.part(0, -1) for part in parts]

@@ -73,12 +73,12 @@ def recount_over(
                 break
             shares = found
     is_pure = sums.least == sums.most
-    counts, mean, spread = scales.summarise(sums.totals, is_pure)
+    counts, mean, deviation = scales.summarise(sums.totals, is_pure)
     if not n_classes:
         mean = np.where(is_pure, sums.least, mean)
         for level in nodes.levels[1:]:
             mean[level] = np.where(counts[level, 0] > 0, mean[level], mean[parent[level]])
-    return replace(nodes, counts=counts, mean=mean, spread=spread)
+    return replace(nodes, counts=counts, mean=mean, deviation=deviation)
 
 
 def _no_sums(n_nodes: int, width: int) -> _Sums:

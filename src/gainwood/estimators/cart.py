@@ -43,8 +43,8 @@ class _Cart(Estimator):
 class CARTClassifier(Classifier, _Cart):
     """Breiman's CART: two-way splits by the Gini index, and cost-complexity pruning.
 
-    Each test is one column against a threshold or a group of values, with a learnt side for gaps.
-    Columns that look like identifiers are left out.
+    Each test is one column against a threshold or a group of values, with a learnt side for missing
+    values. Columns that look like identifiers are left out.
 
     Parameters
     ----------

@@ -11,8 +11,8 @@ from gainwood.settings import CopiesReading, Label, Objective
 class TreeClassifier(Classifier):
     """The default learner: a small tree with good probabilities and accurate labels.
 
-    Each test is one column against a threshold or a group of values, with a learnt side for gaps.
-    Columns that look like identifiers are left out.
+    Each test is one column against a threshold or a group of values, with a learnt side for missing
+    values. Columns that look like identifiers are left out.
 
     Parameters
     ----------

@@ -10,8 +10,8 @@ from gainwood.settings import Label
 class ID3Classifier(Classifier):
     """Quinlan's ID3, as in the textbook: the largest information gain, and no pruning.
 
-    A category column gives a branch for each value, a number its best threshold, and gaps get a
-    branch of their own.
+    A category column gives a branch for each value, a number its best threshold, and missing values
+    get a branch of their own.
 
     Parameters
     ----------
@@ -19,8 +19,8 @@ class ID3Classifier(Classifier):
         Stop where no column gains more than this many bits; 0 stops as Weka's Id3 does. By default
         splits that gain nothing are tried too, and kept if they gain further down, as for XOR.
     divide_missing : bool, default=False
-        Treat gaps as C4.5 does, in fitting and in predicting: a gain is that on the known rows
-        times their share, and a row with a gap is divided among the branches.
+        Treat missing values as C4.5 does, in fitting and in predicting: a gain is that on the known
+        rows times their share, and a row with a missing value is divided among the branches.
     empty_branches : bool, default=False
         Give a leaf also to each category that no training row brings to a node, as textbooks draw
         it. That leaf has its parent's answer, so no prediction changes.
@@ -67,8 +67,8 @@ class ID3Classifier(Classifier):
 class C45Classifier(Classifier):
     """Quinlan's C4.5, release 8, as Weka's J48 behaves.
 
-    It chooses by gain ratio, divides a row with a gap among the branches, and prunes by estimated
-    errors.
+    It chooses by gain ratio, divides a row with a missing value among the branches, and prunes by
+    estimated errors.
 
     Parameters
     ----------

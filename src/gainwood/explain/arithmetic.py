@@ -100,7 +100,7 @@ def work_out(
     search = _NodeSearch(tree, training, most, minor_share)
     is_pure = np.count_nonzero(tree.nodes.counts, axis=1) <= 1
     if tree.is_regression:
-        is_pure = tree.nodes.spread**2 == 0
+        is_pure = tree.nodes.deviation**2 == 0
     is_unsearched = tree.nodes.is_leaf & (is_pure | (tree.nodes.outcome == Outcome.MAX_DEPTH))
     for node, rows, fractions in rows_by_node(tree, training, nodes):
         _check_same_rows(tree, training, node, rows, unit * weights_at(training, rows, fractions))
@@ -119,7 +119,7 @@ def _impurity(
     if not tree.is_regression:
         return float(tree.criterion.impurity(tree.nodes.counts[node]))
     if _is_variance(tree):
-        return float(tree.nodes.spread[node] ** 2)
+        return float(tree.nodes.deviation[node] ** 2)
     return tree.criterion.impurity_of_rows(
         training.target[rows], weights_at(training, rows, fractions)
     )
@@ -142,7 +142,7 @@ def _check_same_rows(
     if is_same and training.weights is None:
         is_same = abs(len(training.target) / nodes.weight[0] - 1) <= _SAME_COUNTS
     if is_same and tree.is_regression:
-        slack = _SAME_COUNTS * (abs(nodes.mean[node]) + nodes.spread[0])
+        slack = _SAME_COUNTS * (abs(nodes.mean[node]) + nodes.deviation[0])
         is_same = abs(np.average(target, weights=weights) - nodes.mean[node]) <= slack
     if not is_same:
         raise InputError(
@@ -236,16 +236,16 @@ class _NodeSearch:
 
     def _gap_shares(self, column: int, rows: Ints, fractions: Floats | None) -> Floats | float:
         """For each class, the part of its weight at a node that is divided among the branches."""
-        if not self.tree.blends_gaps:
+        if not self.tree.divides_rows:
             return 0.0
         training, n_classes = self.training, len(self.training.schema.classes)
         weights, target = (
             weights_at(training, rows, fractions),
             training.target[rows].astype(np.intp),
         )
-        has_gap = keys_at(training, column, rows) == MISSING
+        is_missing = keys_at(training, column, rows) == MISSING
         totals = np.bincount(target, weights, n_classes)
-        return np.bincount(target, weights * has_gap, n_classes) / np.where(totals, totals, 1)
+        return np.bincount(target, weights * is_missing, n_classes) / np.where(totals, totals, 1)
 
     def _rival(self, candidate: Candidate, place: _Place) -> WorkedSplit:
         return WorkedSplit(
@@ -301,7 +301,7 @@ class _NodeSearch:
             return Branches(
                 counts, None, missing if missing.any() else None, criterion.impurity(counts), known
             )
-        impurities = nodes.spread[children] ** 2
+        impurities = nodes.deviation[children] ** 2
         if not _is_variance(self.tree):
             rows, taken = place.rows, np.empty_like(place.rows)
             keys = keys_at(training, int(nodes.column[node]), rows)

@@ -34,8 +34,8 @@ class Arm(NamedTuple):
     """Where the rows go on from, stop or divide."""
     unlisted: bool = False
     """The arm takes the values that are not among the condition's categories."""
-    meets_gaps: bool = True
-    """False where earlier tests have already taken every gap in the column elsewhere."""
+    meets_missing: bool = True
+    """False where earlier tests have already taken every missing value in the column elsewhere."""
 
 
 class Step(NamedTuple):
@@ -50,9 +50,9 @@ class Step(NamedTuple):
 
 
 def node_arms(tree: Tree, node: int, ends: NDArray[np.bool_], *, divide: bool) -> list[Arm]:
-    """Gaps that have no branch, then the branches, then categories that have none.
+    """Missing values that have no branch, then the branches, then categories that have none.
 
-    Rows stop at the children marked in `ends`. With `divide`, gaps follow C4.5's rule.
+    Rows stop at the children marked in `ends`. With `divide`, missing values follow C4.5's rule.
     """
     nodes = tree.nodes
     conditions = branch_conditions(tree, node)
@@ -61,24 +61,24 @@ def node_arms(tree: Tree, node: int, ends: NDArray[np.bool_], *, divide: bool) -
         Arm(condition, Move.STOP if ends[child] else Move.DESCEND, child)
         for child, condition in zip(nodes.children(node), conditions, strict=True)
     ]
-    gaps_stay = int(nodes.missing_branch[node]) == NO_BRANCH
+    missing_stays = int(nodes.missing_branch[node]) == NO_BRANCH
     has_categories = column.kind == "category"
     if has_categories:
         listed = tuple(value for condition in conditions for value in condition.categories or ())
-        others = Condition(column, missing=gaps_stay and not divide, categories=listed)
+        others = Condition(column, missing=missing_stays and not divide, categories=listed)
         arms.append(Arm(others, Move.STOP, node, unlisted=True))
-    if gaps_stay and (divide or not has_categories):
-        gaps = Condition(column, missing=True, present=False)
-        arms.append(Arm(gaps, Move.DIVIDE if divide else Move.STOP, node))
+    if missing_stays and (divide or not has_categories):
+        missing = Condition(column, missing=True, present=False)
+        arms.append(Arm(missing, Move.DIVIDE if divide else Move.STOP, node))
     return sorted(arms, key=lambda arm: arm.condition.present)
 
 
-def note_gaps(arms: list[Arm], meets_gaps: bool = True) -> list[Arm]:
-    """Tell each arm whether a gap can still come to it when they are tried in this order."""
+def note_missing(arms: list[Arm], meets_missing: bool = True) -> list[Arm]:
+    """Tell each arm whether a missing value can still reach it, in this order."""
     noted = []
     for arm in arms:
-        noted.append(arm if meets_gaps else arm._replace(meets_gaps=False))
-        meets_gaps = meets_gaps and not arm.condition.missing
+        noted.append(arm if meets_missing else arm._replace(meets_missing=False))
+        meets_missing = meets_missing and not arm.condition.missing
     return noted
 
 
@@ -106,10 +106,10 @@ class Outline:
     Parameters
     ----------
     divide
-        Give gaps that C4.5 divides an arm of their own.
+        Give missing values that C4.5 divides an arm of their own.
     answer
-        What an arm that does not descend will print. Gaps that get the same as a list's last arm
-        are then left to it.
+        What an arm that does not descend will print. Missing values that get the same as a list's
+        last arm are then left to it.
     """
 
     def __init__(
@@ -129,7 +129,7 @@ class Outline:
 
     def __iter__(self) -> Iterator[Step]:
         """The steps in reading order. The root must not be an end."""
-        # Each entry also has the columns that cannot hold a gap after its arm.
+        # Each entry also has the columns that cannot hold a missing value after its arm.
         waiting = self._entries(0, 0, (), frozenset())
         while waiting:
             step, filled = waiting.pop()
@@ -147,16 +147,18 @@ class Outline:
     ) -> list[tuple[Step, frozenset[int]]]:
         """A node's steps, last first."""
         column = int(self._tree.nodes.column[node])
-        meets_gaps = column not in filled
-        last, *tested = reversed(note_gaps(self._ordered(node, level, meets_gaps), meets_gaps))
+        meets_missing = column not in filled
+        last, *tested = reversed(
+            note_missing(self._ordered(node, level, meets_missing), meets_missing)
+        )
         steps = [Step(level, guards, last), *(Step(level, (*guards, arm), arm) for arm in tested)]
-        without_gaps = filled | {column} if meets_gaps else filled
-        return [(step, filled if step.arm.condition.missing else without_gaps) for step in steps]
+        without_missing = filled | {column} if meets_missing else filled
+        return [(step, filled if step.arm.condition.missing else without_missing) for step in steps]
 
-    def _ordered(self, node: int, level: int, meets_gaps: bool) -> list[Arm]:
+    def _ordered(self, node: int, level: int, meets_missing: bool) -> list[Arm]:
         arms = node_arms(self._tree, node, self._ends, divide=self._divide)
         # A list needs a test and a last arm, so only a third arm can be done without.
-        if not meets_gaps and len(arms) > 2:
+        if not meets_missing and len(arms) > 2:
             arms = [arm for arm in arms if arm.condition.present]
         if level + self._heights[node] > _LEVELS_IN_TREE_ORDER:
             sizes = [self._leaves[arm.node] * (arm.move is Move.DESCEND) for arm in arms]

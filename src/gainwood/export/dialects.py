@@ -50,7 +50,7 @@ class Dialect:
 
     # Numbers
     is_nan: str | None = None
-    """NaN is a gap to a tree, but the largest number to most databases that can store it."""
+    """NaN is missing to a tree, but the largest number to most databases that can store it."""
     double: str = "{0}{1}"
     """A float64. {1} is "e0" if the number has no exponent: without one it would be a DECIMAL."""
     smallest_double: float = 0.0

@@ -12,10 +12,10 @@ from gainwood import limits
 from gainwood.errors import InputError
 from gainwood.export.onnx_inputs import (
     describe_input,
-    gap_texts,
     input_categories,
     input_columns,
     input_type,
+    missing_texts,
     unused_name,
 )
 from gainwood.runtime.memory import LARGEST_KEY, MISSING, key_floats
@@ -32,7 +32,7 @@ except ModuleNotFoundError as error:
 # The oldest versions that can add up scattered values and look up float64 keys.
 _OPSETS = {"": 18, "ai.onnx.ml": 4}
 _IR_VERSION = 9
-_GAP_CODE, _UNSEEN_CODE = -1, 0
+_MISSING_CODE, _UNSEEN_CODE = -1, 0
 
 
 def to_onnx(tree: Tree) -> ModelProto:
@@ -88,7 +88,7 @@ def _answers(graph: Graph, tree: Tree, columns: list[Column]) -> dict[str, tuple
     blend = None
     if len(tree.nodes) > 1:
         walk = _Walk(graph, tree, columns, shape)
-        blend = walk.blend(node) if tree.blends_gaps else None
+        blend = walk.blend(node) if tree.divides_rows else None
         node = walk.to_the_end(node)
     if tree.is_regression:
         prediction = graph("Gather", tree.value[:, 0], node)
@@ -123,7 +123,7 @@ class _Cells(NamedTuple):
     """Cells of any kind in one form, so that a single gather serves every node."""
 
     number: Value
-    """The value in a number column and 0 in others; NaN for a gap in any."""
+    """The value in a number column and 0 in others; NaN for a missing value in any."""
     whole: Value
     """An integer, a time, or a category's position counted from 1; 0 in a number column."""
 
@@ -136,17 +136,17 @@ def _read(graph: Graph, column: Column, shape: Value) -> _Cells:
         keys = input_categories(column)
         codes = np.arange(1, len(keys) + 1)
         if dtype is np.object_:
-            gaps = gap_texts(column)
-            keys = np.append(keys, np.array(gaps, object))
-            codes = np.append(codes, [_GAP_CODE] * len(gaps))
+            texts = missing_texts(column)
+            keys = np.append(keys, np.array(texts, object))
+            codes = np.append(codes, [_MISSING_CODE] * len(texts))
         whole = graph.look_up(column.name, keys, codes, _UNSEEN_CODE)
     if dtype is np.object_:
-        is_gap = graph("Equal", whole, _GAP_CODE)
+        is_missing = graph("Equal", whole, _MISSING_CODE)
     elif dtype is np.float64:
-        is_gap = graph("IsNaN", column.name)
+        is_missing = graph("IsNaN", column.name)
     else:
-        is_gap = graph("Equal", column.name, MISSING)
-    return _Cells(graph("Where", is_gap, np.nan, 0.0), whole)
+        is_missing = graph("Equal", column.name, MISSING)
+    return _Cells(graph("Where", is_missing, np.nan, 0.0), whole)
 
 
 class _Walk:
@@ -173,7 +173,7 @@ class _Walk:
         return self._graph.repeat(self._depth, [(roots, np.int64)], step)[0]
 
     def blend(self, roots: Value) -> Value:
-        """C4.5's probabilities: a row with a gap becomes one weighted part for each branch."""
+        """C4.5's probabilities: a missing value gives each branch a weighted part of its row."""
         graph, tree = self._graph, self._tree
         whole_rows = graph.fill(self._shape, 1.0)
         state = [(self._rows, np.int64), (roots, np.int64), (whole_rows, np.float64)]
@@ -185,9 +185,9 @@ class _Walk:
 
     def _divide(self, graph: Graph, rows: Value, node: Value, weight: Value) -> list[Value]:
         nodes = self._tree.nodes
-        onward, is_gap = self._one_level(graph, rows, node)
+        onward, is_missing = self._one_level(graph, rows, node)
         can_divide = ~nodes.is_leaf & (nodes.missing_branch == NO_BRANCH)
-        divides = graph("And", is_gap, graph("Gather", can_divide, node))
+        divides = graph("And", is_missing, graph("Gather", can_divide, node))
         copies = graph("Where", divides, graph("Gather", nodes.n_children, node), 1)
         first = graph("Where", divides, graph("Gather", nodes.first_child, node), onward)
 
@@ -206,7 +206,7 @@ class _Walk:
         return [graph("Gather", rows, source), node, weight]
 
     def _one_level(self, graph: Graph, rows: Value, node: Value) -> tuple[Value, Value]:
-        """Each row's next node, the same one if no branch takes it; and whether it has a gap."""
+        """Each row's next node, its own if no branch takes it; and whether its value is missing."""
         tree, nodes = self._tree, self._tree.nodes
 
         def of_node(table: Any) -> Value:
@@ -237,7 +237,7 @@ class _Walk:
             jumps = nodes.first_child[owner] + nodes.listed_branch - owner
             onward = graph("Add", onward, graph.look_up(key, keys, jumps, 0))
 
-        is_gap = graph("IsNaN", number)
-        takes_gaps = nodes.missing_branch != NO_BRANCH
-        on_gap = np.where(takes_gaps, nodes.first_child + nodes.missing_branch, ids)
-        return graph("Where", is_gap, of_node(on_gap), onward), is_gap
+        is_missing = graph("IsNaN", number)
+        takes_missing = nodes.missing_branch != NO_BRANCH
+        on_missing = np.where(takes_missing, nodes.first_child + nodes.missing_branch, ids)
+        return graph("Where", is_missing, of_node(on_missing), onward), is_missing

@@ -12,8 +12,8 @@ from gainwood.table.schema import Column
 from gainwood.table.values import LARGEST_WHOLE_FLOAT
 from gainwood.tree.tree import Tree
 
-_GAP_TEXTS = ("", "None", "nan", "<NA>")
-"""The empty text, and what onnxruntime makes of Python's and pandas' gaps in an object array."""
+_MISSING_TEXTS = ("", "None", "nan", "<NA>")
+"""The empty text, and what onnxruntime makes of missing values in an object array."""
 _UNITS = {
     "integer": "",
     "date": "Days since 1970-01-01. ",
@@ -50,19 +50,21 @@ def input_categories(column: Column) -> NDArray[Any]:
     return np.array(list(values), dtype)
 
 
-def gap_texts(column: Column) -> list[str]:
-    """The texts that mean a gap in this column: never one of its categories."""
+def missing_texts(column: Column) -> list[str]:
+    """The texts that mean a missing value in this column: never one of its categories."""
     known = set(column.categories)
-    return [text for text in _GAP_TEXTS if text not in known] or [unused_name("<gap>", known)]
+    return [text for text in _MISSING_TEXTS if text not in known] or [
+        unused_name("<missing>", known)
+    ]
 
 
 def describe_input(column: Column) -> str:
     dtype = input_type(column)
     if dtype is np.object_:
-        return f"A gap is {' or '.join(map(repr, gap_texts(column)))}."
+        return f"A missing value is {' or '.join(map(repr, missing_texts(column)))}."
     if dtype is np.float64:
-        return "A gap is NaN."
-    return f"{_UNITS.get(column.kind, '')}A gap is -2**63."
+        return "A missing value is NaN."
+    return f"{_UNITS.get(column.kind, '')}A missing value is -2**63."
 
 
 def unused_name(name: str, taken: Container[object]) -> str:
@@ -93,17 +95,17 @@ def onnx_inputs(tree: Tree, X: Any) -> dict[str, NDArray[Any]]:
             continue
         if column.kind == "category":
             keys = cells.keys()
-            # Counted from the end, UNSEEN is the last choice, and a gap the one before it.
-            choices = np.append(input_categories(column), _gap_and_unseen(column))
+            # Counted from the end, UNSEEN is the last choice, and MISSING the one before it.
+            choices = np.append(input_categories(column), _missing_and_unseen(column))
             inputs[column.name] = choices[np.where(keys == MISSING, UNSEEN - 1, keys)]
         else:
             inputs[column.name] = np.ascontiguousarray(cells.values, input_type(column))
     return inputs
 
 
-def _gap_and_unseen(column: Column) -> NDArray[Any]:
+def _missing_and_unseen(column: Column) -> NDArray[Any]:
     dtype, known = input_type(column), set(column.categories)
     if dtype is np.object_:
-        return np.array([gap_texts(column)[0], unused_name("<unseen>", known)], dtype)
+        return np.array([missing_texts(column)[0], unused_name("<unseen>", known)], dtype)
     unseen = next(number for number in range(len(known) + 1) if number not in known)
     return np.array([np.nan if dtype is np.float64 else MISSING, unseen], dtype)

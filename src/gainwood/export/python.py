@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from gainwood.errors import InputError
 from gainwood.export import python_cells
-from gainwood.export.arms import Arm, Move, Outline, node_arms, note_gaps
+from gainwood.export.arms import Arm, Move, Outline, node_arms, note_missing
 from gainwood.table.schema import Column
 from gainwood.tree.tree import CLASS_TIE, Tree
 
@@ -41,7 +41,7 @@ def apply(row):
 '''
 _BLEND = f'''\
 def _blend(node, *branches):
-    """A row with a gap goes down every branch, by that branch's share of the training rows."""
+    """A missing value sends its row down every branch, by their shares of the training rows."""
     total = [0.0] * len(CLASSES)
     for share, probabilities in branches:
         total = [so_far + share * p for so_far, p in zip(total, probabilities)]
@@ -65,7 +65,7 @@ def to_python(tree: Tree) -> str:
         The module's source, for Python 3.9 or later.
     """
     schema, writer = tree.schema, _Writer(tree)
-    blends = tree.blends_gaps and len(tree.nodes) > 1
+    blends = tree.divides_rows and len(tree.nodes) > 1
     helpers = _with_their_helpers(_reader(schema.columns[at]) for at in tree.tested_columns)
     modules = [name for name in ("datetime", "numbers") if f"{name}." in "".join(helpers)]
     row = "a dict of cells by column name" if schema.named else "a list of cells in table order"
@@ -107,19 +107,19 @@ class _Writer:
         return "\n".join([*lines, ""])
 
     def function_per_node(self) -> Iterator[str]:
-        """For C4.5, where a gap needs the answer of every subtree."""
+        """For C4.5, where a missing value needs the answer of every subtree."""
         tree, nodes, is_leaf = self._tree, self._tree.nodes, self._tree.nodes.is_leaf
         if len(nodes.levels) > _MOST_BLENDED_LEVELS:
             raise InputError(
-                f"Cannot write Python for gaps divided over {len(nodes.levels) - 1:,} levels. Fit "
-                f"with max_depth below {_MOST_BLENDED_LEVELS}, or export it to ONNX."
+                f"Cannot write Python for missing values divided over {len(nodes.levels) - 1:,} "
+                f"levels. Fit with max_depth below {_MOST_BLENDED_LEVELS}, or export it to ONNX."
             )
         for node in nodes.preorder():
             if is_leaf[node]:
                 continue
             name = f"_node_{node}" if node else "answer"
             lines = [f"def {name}(row):", self._read(int(nodes.column[node]))]
-            arms = note_gaps(node_arms(tree, node, is_leaf, divide=True))
+            arms = note_missing(node_arms(tree, node, is_leaf, divide=True))
             for arm in arms:
                 if arm.move is Move.DIVIDE:
                     then = self._blend(node)
@@ -160,10 +160,10 @@ class _Writer:
             test = f"{cell} > {_literal(condition.above)}"
         else:
             return f"{cell} is not None"
-        if arm.meets_gaps and condition.missing:
+        if arm.meets_missing and condition.missing:
             return f"{cell} is None or {test}"
         fails_on_none = condition.categories is not None and not arm.unlisted
-        return f"{cell} is not None and {test}" if arm.meets_gaps and not fails_on_none else test
+        return f"{cell} is not None and {test}" if arm.meets_missing and not fails_on_none else test
 
     def _answer(self, node: int) -> str:
         tree = self._tree

@@ -113,10 +113,10 @@ class _Writer:
             falls_through |= blend is None
             return "NULL" if blend is None else of_blend(blend)
 
-        plain = self._case(answer, of_node(0), ends, divide=self.tree.blends_gaps)
+        plain = self._case(answer, of_node(0), ends, divide=self.tree.divides_rows)
         if not falls_through:
             return plain
-        remark = "/* A row with a gap goes down every branch, by that branch's share of rows. */"
+        remark = "/* A missing value sends its row down every branch, by their shares of rows. */"
         return f"COALESCE({plain},\n{remark}\n{sums()})"
 
     def _case(

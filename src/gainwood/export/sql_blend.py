@@ -1,11 +1,11 @@
-"""C4.5's answer for a row with gaps, as nested sums that name each node once."""
+"""C4.5's answer for a row with missing values, as nested sums that name each node once."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.export.arms import Move, node_arms, note_gaps
+from gainwood.export.arms import Move, node_arms, note_missing
 from gainwood.export.sql_tests import ConditionWriter
 from gainwood.export.sql_values import Speller, in_groups
 from gainwood.tree.tree import CLASS_TIE, Tree
@@ -38,7 +38,7 @@ def probability(
     """The probability of one class. Each of `ends` has the same probability all the way down.
 
     A node's value is the sum over its children of the child's value times the part of the row
-    that goes there: 1 or 0, or the child's share if the cell is a gap.
+    that goes there: 1 or 0, or the child's share if the cell is a missing value.
     """
     if ends[0]:
         return speller.double(float(tree.value[0, label]))
@@ -51,7 +51,8 @@ def probability(
         if total.brackets <= most_brackets:
             return total.text
     raise speller.refusal(
-        f"C4.5's rule for gaps, {depth + 1:,} levels deep, needs more nesting than it can parse",
+        f"C4.5's rule for missing values, {depth + 1:,} levels deep, needs more nesting than it "
+        "can parse",
         f"Fit with max_depth={most_brackets * _MOST_FACTORS // 2}, or use the default tree",
     )
 
@@ -67,20 +68,20 @@ def _parts(
     waiting = [0]
     while waiting:
         node = waiting.pop()
-        arms = note_gaps(node_arms(tree, node, ends, divide=True))
-        gap = tests.of(arms[0]) if arms[0].move is Move.DIVIDE else None
+        arms = note_missing(node_arms(tree, node, ends, divide=True))
+        missing = tests.of(arms[0]) if arms[0].move is Move.DIVIDE else None
         stops = [
             (tests.of(arm), speller.double(float(value[arm.node])))
             for arm in arms
             if arm.move is Move.STOP and value[arm.node]
         ]
         of_ends = sum(share[at] * value[at] for at in tree.nodes.children(node) if ends[at])
-        if gap and (stops or of_ends):
-            stops.insert(0, (gap, speller.double(float(of_ends))))
+        if missing and (stops or of_ends):
+            stops.insert(0, (missing, speller.double(float(of_ends))))
         factors = {}
         for arm in arms:
             if arm.move is Move.DESCEND:
-                divided = [(gap, speller.double(float(share[arm.node])))] if gap else []
+                divided = [(missing, speller.double(float(share[arm.node])))] if missing else []
                 factors[arm.node] = case([*divided, (tests.of(arm), "1")])
         parts[node] = _Part(case(stops) if stops else None, factors)
         waiting += factors

@@ -39,13 +39,13 @@ class ColumnTests:
             self._operand, self._temporal = temporal.operand.format(name), temporal.literal
         holds_numbers = column.kind == "number" or (str not in types and types & {int, float})
         self._nan = dialect.is_nan.format(name) if dialect.is_nan and holds_numbers else None
-        self.gap = f"{name} IS NULL OR {self._nan}" if self._nan else f"{name} IS NULL"
+        self.is_missing = f"{name} IS NULL OR {self._nan}" if self._nan else f"{name} IS NULL"
         self._present = f"{name} IS NOT NULL"
 
     def test(self, arm: Arm) -> str:
         condition = arm.condition
         if not condition.present:
-            return self.gap
+            return self.is_missing
         if condition.categories is not None:
             test, passes_nan = self._membership(condition.categories, arm.unlisted), arm.unlisted
         elif condition.at_most is not None:
@@ -54,10 +54,10 @@ class ColumnTests:
             test, passes_nan = self._comparison(condition.above, above=True), True
         else:
             test, passes_nan = self._present, True
-        if not arm.meets_gaps:
+        if not arm.meets_missing:
             return test
         if condition.missing:
-            return f"{test} OR {self.gap}"
+            return f"{test} OR {self.is_missing}"
         return f"{test} AND NOT {self._nan}" if passes_nan and self._nan else test
 
     def _membership(self, categories: tuple[Category, ...], negated: bool) -> str:

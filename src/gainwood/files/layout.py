@@ -77,7 +77,7 @@ def _details_above(records: Sequence[NumberedRow]) -> int:
 
 
 def _header_position(rows: Sequence[list[str]]) -> int:
-    """Find the first row that names every column, unless a header with gaps stands above it."""
+    """Find the first row that names every column, unless a header that does not stands above."""
     # Columns count as the table's own if the lower rows use them, which titles are not among.
     lower = rows[len(rows) // 2 :]
     used = {i for row in lower for i, cell in enumerate(row) if cell}

@@ -16,7 +16,7 @@ def drop_fruitless(nodes: Nodes, regression: bool) -> Nodes:
     """Remove the subtrees, tried in the hope of a gain further down, that gained nothing."""
     weight = nodes.weight
     if regression:
-        summary, tolerance = nodes.mean[:, None], 1e-12 * nodes.spread[0]
+        summary, tolerance = nodes.mean[:, None], 1e-12 * nodes.deviation[0]
     else:
         summary, tolerance = nodes.counts / weight[:, None], TIE_BITS
     differs = np.abs(summary[1:] - summary[nodes.parent[1:]]).max(axis=1) > tolerance

@@ -202,7 +202,7 @@ class NodeOperations:
             key=lambda each: (not reversals(each, directions), gains_of(each, criterion)[0]),
         )
         is_pure = (
-            (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.spread == 0
+            (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.deviation == 0
         )
         outcome = np.where(is_pure, Outcome.PURE, Outcome.UNGROWN)
         outcome[0] = Outcome.BY_HAND

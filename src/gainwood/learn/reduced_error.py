@@ -85,7 +85,7 @@ class _Answers:
     def __init__(self, tree: Tree, validation: HeldOutRows) -> None:
         self._tree, self._validation = tree, validation
         self._values = tree.value
-        if not (tree.is_regression or tree.blends_gaps):  # Costs may have picked a rarer class.
+        if not (tree.is_regression or tree.divides_rows):  # Costs may have picked a rarer class.
             self._values = np.eye(tree.value.shape[1])[tree.decision]
         reached = rows_through(tree.nodes, validation.table, tree.missing_shares)
         self._reached = {node: (rows, fractions) for node, rows, fractions in reached}

@@ -40,13 +40,13 @@ def smoothed_probabilities(
 
 
 def shrunk_means(nodes: Nodes, prior: Floats, prior_deviation: float, observation: float) -> Floats:
-    """Each node's mean, moved toward the prior as far as its own spread leaves it in doubt.
+    """Each node's mean, moved toward the prior as far as its own variance leaves it in doubt.
 
     This is empirical Bayes. One wild row so hardly moves a leaf, while a leaf whose rows clearly
     differ from the prior keeps their mean. `observation` is the weight of one independent row.
     """
-    unit, difference = nodes.spread[0] or 1, nodes.mean - prior
-    doubt = (nodes.spread / unit) ** 2 / np.maximum(nodes.weight / observation - 1, 1)
+    unit, difference = nodes.deviation[0] or 1, nodes.mean - prior
+    doubt = (nodes.deviation / unit) ** 2 / np.maximum(nodes.weight / observation - 1, 1)
     beyond_doubt = np.maximum((difference / unit) ** 2 - _CLEAR_DEVIATIONS**2 * doubt, 0)
     total = doubt + (prior_deviation / unit) ** 2 + beyond_doubt
     shrinkage = np.divide(doubt, total, out=np.zeros(len(nodes)), where=doubt > 0)

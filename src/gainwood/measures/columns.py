@@ -69,7 +69,7 @@ def entropy(
     base : float, default=2
         As in `self_information`.
     labels : column, optional
-        Observed values, with no gaps.
+        Observed values, with no missing values.
     counts : sequence or dict of numbers, optional
         How often each value occurs, or its probability.
     sample_weight : column of numbers, optional
@@ -127,10 +127,10 @@ def conditional_entropy(
     Parameters
     ----------
     column : column
-        Each distinct value is a branch, and so are the gaps together. Numbers that look like
-        measurements need `threshold` or `categorical`.
+        Each distinct value is a branch, and so are the missing values together. Numbers that look
+        like measurements need `threshold` or `categorical`.
     labels : column
-        One for each row, with no gaps.
+        One for each row, with no missing values.
     base : float, default=2
         As in `self_information`.
     sample_weight : column of numbers, optional
@@ -279,8 +279,9 @@ class _Sample:
         self.weights = read_weights(sample_weight, n_rows)
         if labels is not None:
             check_length(self.classes, "labels", n_rows)
-            gaps = self.classes == 0
-            refuse_unlabelled("labels", gaps if self.weights is None else gaps & (self.weights > 0))
+            missing = self.classes == 0
+            unlabelled = missing if self.weights is None else missing & (self.weights > 0)
+            refuse_unlabelled("labels", unlabelled)
         if cells is None:
             return
         if threshold is not None:
@@ -296,7 +297,7 @@ class _Sample:
             )
 
     def _cut(self, cells: Raw, threshold: Cut) -> Ints:
-        """0 for gaps, 1 for the numbers up to the threshold, and 2 for the rest."""
+        """0 for missing values, 1 for the numbers up to the threshold, and 2 for the rest."""
         if cells.kind not in ("number", "integer"):
             raise InputError("threshold cuts a column of numbers. Leave it out for this column.")
         numbers = np.where(cells.is_missing(), np.nan, cells.values)
@@ -348,7 +349,7 @@ class _Sample:
 
 
 def _numbered(cells: Raw) -> Ints:
-    """0 for gaps, and a number from 1 for each distinct value."""
+    """0 for missing values, and a number from 1 for each distinct value."""
     raw = cells.as_codes()
     numbers: dict[Any, int] = {None: 0}
     categories = (None if label is None else as_category(label) for label in raw.labels)

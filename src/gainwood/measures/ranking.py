@@ -47,8 +47,8 @@ def rank_columns(
 ) -> Ranking:
     """Measure how much each column of a table tells of the labels.
 
-    Categories get a branch each; numbers, dates and times are cut at their best threshold; gaps
-    get a branch of their own. These are the numbers by which ID3 chooses its root.
+    Categories get a branch each; numbers, dates and times are cut at their best threshold; missing
+    values get a branch of their own. These are the numbers by which ID3 chooses its root.
 
     Parameters
     ----------

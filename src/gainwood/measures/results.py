@@ -123,6 +123,6 @@ class Ranking:
     def _split(self, score: ColumnScore) -> str:
         split = self._say("branches" if score.branches > 1 else "none", count=score.branches)
         if score.threshold is not None:
-            key = "threshold_and_gaps" if score.branches > 2 else "threshold"
+            key = "threshold_and_missing" if score.branches > 2 else "threshold"
             split = self._say(key, threshold=show_value(score.threshold))
         return self._say("identifier", split=split) if score.identifier else split

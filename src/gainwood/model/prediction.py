@@ -62,8 +62,8 @@ class PredictionMethods(HasTree):
     def apply(self, X: Any) -> Ints:
         """Give the id of the node where each row ends.
 
-        That is a leaf, unless a gap or an unseen category stops or divides the row further up.
-        Nodes are numbered level by level from the root, 0.
+        That is a leaf, unless a missing value or an unseen category stops or divides the row
+        further up. Nodes are numbered level by level from the root, 0.
 
         Parameters
         ----------

@@ -131,10 +131,10 @@ def _deal(training: Training, units: Ints, rng: np.random.Generator) -> Ints:
 
 def _check_times(times: RowKeys) -> None:
     column = times.column
-    if n_gaps := int((times.keys == MISSING).sum()):
+    if n_missing := int((times.keys == MISSING).sum()):
         raise InputError(
-            f"The time {column.name!r} is missing in {n_gaps:,} of {len(times.keys):,} rows. Fill "
-            "those in, or leave those rows out."
+            f"The time {column.name!r} is missing in {n_missing:,} of {len(times.keys):,} rows. "
+            "Fill those in, or leave those rows out."
         )
     texts = [value for value in column.categories if isinstance(value, str)]
     if texts and (len(set(map(len, texts))) > 1 or not all(map(_PERIOD.fullmatch, texts))):

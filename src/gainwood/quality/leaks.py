@@ -87,18 +87,18 @@ def _partial_leak(
 def _marks(
     column: Column, keys: Ints, actual: Ints, totals: Ints
 ) -> Iterator[tuple[Any, Label | None, NDArray[np.bool_]]]:
-    is_gap = keys == MISSING
-    yield "filled", None, ~is_gap
-    yield "missing", None, is_gap
+    is_missing = keys == MISSING
+    yield "filled", None, ~is_missing
+    yield "missing", None, is_missing
     # Among several classes, a value that only one of them has is what tells them apart.
     if len(totals) != 2 or column.kind not in ("category", "number"):
         return
     for label in range(2):
-        distinct, counts = np.unique(keys[(actual == label) & ~is_gap], return_counts=True)
+        distinct, counts = np.unique(keys[(actual == label) & ~is_missing], return_counts=True)
         for key in distinct[counts >= _PARTIAL_SHARE * totals[label]].tolist():
             if column.kind == "category" and key == UNSEEN:
                 continue
             value = value_of(column, key)
             if column.kind == "category":
                 yield "equal", value, keys == key
-            yield "unequal", value, (keys != key) & ~is_gap
+            yield "unequal", value, (keys != key) & ~is_missing

@@ -46,7 +46,7 @@ class NodeStatistics:
         nodes, ones = tree.nodes, np.ones(len(tree.nodes))
         weight = nodes.weight * nodes.is_leaf
         if tree.is_regression:
-            return cls(weight, nodes.mean, nodes.spread**2, ones * nodes.mean[0], worth, worth)
+            return cls(weight, nodes.mean, nodes.deviation**2, ones * nodes.mean[0], worth, worth)
         labels = rated_labels(tree)
         rate = _ratio(nodes.counts[np.arange(len(nodes)), labels], nodes.weight)
         return cls(weight, rate, 0 * ones, nodes.counts[0, labels] / nodes.weight[0], worth, worth)
@@ -111,7 +111,7 @@ def _row_ends(tree: Tree, table: Encoded, n_threads: int) -> tuple[Ints, Ints, F
     for node, rows, fractions in rows_through(tree.nodes, table, tree.missing_shares):
         fractions = np.ones(len(rows)) if fractions is None else fractions
         if tree.nodes.n_children[node]:
-            # A gap goes down every branch, so only a category with no branch ends here.
+            # A missing value goes down every branch, so only a category with no branch ends here.
             cells = table.columns[tree.nodes.column[node]]
             listed = tree.nodes.listed_category[tree.nodes.listed(node)]
             if cells is None or not len(listed):

@@ -80,7 +80,7 @@ class Predictions:
     def of_tree(cls, tree: Tree, table: Encoded, outcomes: Outcomes, n_threads: int = 1) -> Self:
         """Predict as `predict` and `predict_proba` do."""
         answer, values, decisions = apply(tree, table, n_threads), tree.value, tree.decision
-        if tree.blends_gaps and len(divided := np.flatnonzero(tree.nodes.n_children[answer])):
+        if tree.divides_rows and len(divided := np.flatnonzero(tree.nodes.n_children[answer])):
             blends = predict_values(tree, table.take(divided), n_threads)
             answer[divided] = len(values) + np.arange(len(divided))
             values, decisions = np.vstack([values, blends]), np.append(decisions, decide(blends))

@@ -18,7 +18,7 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MISSING = -(2**63)
-"""The key of a gap. It is also the int64 form of NumPy's NaT."""
+"""The key of a missing value. It is also the int64 form of NumPy's NaT."""
 UNSEEN = -1
 """The key of a category that is not in the schema."""
 LARGEST_KEY = 2**63 - 1
@@ -31,9 +31,10 @@ _FORMATS = {np.dtype(dtype): at for at, dtype in enumerate(("f4", "f8", "i8", "i
 class Cells(NamedTuple):
     """One column: a 1-D array of any stride, in native byte order.
 
-    Numbers are float32 or float64, with NaN for a gap. Integers and times are int64, with MISSING.
-    Categories are the table's own int8, int16 or int32 codes, with -1 for a gap; the contiguous
-    int64 array `recode[code + 1]` gives the position in the schema, UNSEEN or MISSING.
+    Numbers are float32 or float64, with NaN for a missing value. Integers and times are int64, with
+    MISSING. Categories are the table's own int8, int16 or int32 codes, with -1 for a missing value;
+    the contiguous int64 array `recode[code + 1]` gives the position in the schema, UNSEEN or
+    MISSING.
     """
 
     values: NDArray[Any]

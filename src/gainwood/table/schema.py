@@ -63,13 +63,13 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     cell_format: CellFormat | None = None
     """None unless the column was read from a file's text."""
 
-    def value_of(self, ticks: int) -> Threshold:
+    def value_of(self, key: int) -> Threshold:
         """Turn the int64 form of an integer or temporal value back into the value."""
         if self.kind == "integer":
-            return ticks
+            return key
         if self.kind == "date":
-            return EPOCH.date() + dt.timedelta(days=ticks)
-        span = dt.timedelta(microseconds=ticks)
+            return EPOCH.date() + dt.timedelta(days=key)
+        span = dt.timedelta(microseconds=key)
         if self.kind == "duration":
             return span
         if self.kind == "time":

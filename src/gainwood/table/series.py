@@ -1,7 +1,8 @@
 """Reading one column of NumPy, pandas, polars, Arrow or plain Python.
 
 No library is imported to find out whose a column is. Each is read in its own terms, since a
-common interface such as narwhals has no category codes and turns integers with gaps into floats.
+common interface such as narwhals has no category codes and turns integers with missing values into
+floats.
 """
 
 import sys
@@ -15,7 +16,7 @@ from gainwood.table.distinct import factorize, number_values
 from gainwood.table.raw import Raw, from_array, from_codes, from_used_codes, from_values
 from gainwood.table.values import LARGEST_WHOLE_FLOAT
 
-# On a long column, polars fills gaps three times as fast as its `to_numpy` does.
+# On a long column, polars fills missing values three times as fast as its `to_numpy` does.
 _FEWEST_ROWS_TO_FILL = 20_000
 # Below this, polars' fixed costs exceed Python's cost for each cell.
 _FEWEST_ROWS_TO_ENCODE = 4096

@@ -3,8 +3,8 @@
 A row's step depends on no other row's and holds no branch instruction, so the processor overlaps
 many. The tree becomes a machine whose every state has a run of entries in `jumps`:
 
-    ordered column:   [gap, up to the cut, above the cut]
-    categories:       [gap, first category, ..., last category, unseen]
+    ordered column:   [missing, up to the cut, above the cut]
+    categories:       [missing, first category, ..., last category, unseen]
 
 State 4i is node i, and state 4(n + i) is "stopped at node i"; those and the leaves jump to
 themselves. A state's number is its place in `states` and, unless it tests categories, in `jumps`.
@@ -145,8 +145,8 @@ def _jumps(nodes: Nodes, inner: Ints, first: Ints, n_jumps: Ints) -> NDArray[np.
     stopped[inner] += len(nodes)
     jumps = np.concatenate([stopped.repeat(4), stopped[inner].repeat(n_jumps)])
     child, missing_branch = nodes.first_child[inner], nodes.missing_branch[inner]
-    takes_gaps = missing_branch != NO_BRANCH
-    jumps[first[takes_gaps]] = (child + missing_branch)[takes_gaps]
+    takes_missing = missing_branch != NO_BRANCH
+    jumps[first[takes_missing]] = (child + missing_branch)[takes_missing]
     is_ordered = nodes.test[inner] != Test.CATEGORIES
     jumps[first[is_ordered] + 1] = child[is_ordered]
     jumps[first[is_ordered] + 2] = child[is_ordered] + 1

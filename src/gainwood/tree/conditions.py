@@ -10,8 +10,8 @@ from gainwood.tree.tree import Test, Tree
 class Condition:
     """The cells of one column that take a branch, or a run of branches.
 
-    A gap passes if `missing`. A value passes if `present`, and it is one of `categories` or, in an
-    ordered column, `above < value <= at_most`; None leaves that side open.
+    A missing value passes if `missing`. A value passes if `present`, and it is one of `categories`
+    or, in an ordered column, `above < value <= at_most`; None leaves that side open.
     """
 
     column: Column

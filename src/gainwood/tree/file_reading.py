@@ -51,7 +51,7 @@ def tree_of(saved: ModelFile) -> Tree:
         listed_branch=listed[1],
         counts=np.array([record.counts for record in records]),
         mean=np.array([record.mean for record in records]),
-        spread=np.array([record.spread for record in records]),
+        deviation=np.array([record.spread for record in records]),
         outcome=outcome,
         removed_leaves=np.array([record.removed_leaves for record in records], dtype=np.int64),
         removed_column=removed,
@@ -153,8 +153,13 @@ def _check_branches(node: Node) -> None:
     missing = node.missing_branch
     n_branches = for_values + (missing == for_values)
     _require(len(node.children) == n_branches, "the children do not match the branches")
-    _require(missing is None or 0 < for_values >= missing, "there is no such branch for gaps")
-    _require(node.test != "presence" or missing == 1, "the test of presence has no branch for gaps")
+    _require(
+        missing is None or 0 < for_values >= missing, "there is no such branch for missing values"
+    )
+    _require(
+        node.test != "presence" or missing == 1,
+        "the test of presence has no branch for missing values",
+    )
 
 
 def _cut(threshold: Any, column: Column) -> int:

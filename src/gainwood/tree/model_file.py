@@ -122,7 +122,7 @@ def _records(tree: Tree) -> Iterator[Node]:
             removed_column=names[nodes.removed_column[at]],
         )
         if tree.is_regression:
-            record.mean, record.spread = float(nodes.mean[at]), float(nodes.spread[at])
+            record.mean, record.spread = float(nodes.mean[at]), float(nodes.deviation[at])
         if nodes.n_children[at]:
             column = schema.columns[nodes.column[at]]
             record.test, record.column = tests[nodes.test[at]], column.name

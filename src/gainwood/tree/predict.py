@@ -64,7 +64,7 @@ def _answers(
         ends = np.empty(end - start, dtype=np.int64)
         find_ends(start, ends)
         by_node.take(ends, axis=0, out=answers[start:end], mode="clip")  # "clip" is unbuffered.
-        if tree.blends_gaps:
+        if tree.divides_rows:
             rows = start + np.flatnonzero(tree.nodes.n_children[ends])
             if len(rows):
                 answers[rows] = of_blends(_blend(tree, table, rows))

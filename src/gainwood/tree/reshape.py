@@ -62,7 +62,7 @@ def stump(
         listed_branch=np.array([*branch_of.values()], np.int64),
         counts=field(n_branches, 1)[:, None].astype(np.float64),
         mean=np.zeros(1 + n_branches),
-        spread=np.zeros(1 + n_branches),
+        deviation=np.zeros(1 + n_branches),
         outcome=field(Outcome.SPLIT, Outcome.PRUNED),
         removed_leaves=field(0, 0),
         removed_column=field(-1, -1),

@@ -9,7 +9,7 @@ from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, wide
 from gainwood.tree.tree import Nodes, Test
 
-GAP = -1
+NO_VALUE = -1
 """In place of a branch: the cell is missing, and no branch takes such cells. Equal to NO_BRANCH."""
 NOT_LISTED = -2
 """In place of a branch: the node has none for this category."""
@@ -99,7 +99,7 @@ def blend_rows(
             n_waiting -= 1
             node, branch = _descend(tests, sources, rows[at], waiting[n_waiting])
             fraction = fractions[n_waiting]
-            if branch == GAP:
+            if branch == NO_VALUE:
                 first = tests.first_child[node]
                 for child in range(first + tests.n_children[node] - 1, first - 1, -1):
                     waiting[n_waiting], fractions[n_waiting] = child, fraction * share[child]

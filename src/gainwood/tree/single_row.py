@@ -13,7 +13,7 @@ from gainwood.table import values as cell
 from gainwood.table.containers import absent_columns, find_columns, open_table
 from gainwood.table.schema import Category
 from gainwood.table.series import first_cell, is_a
-from gainwood.tree.routing import GAP, NOT_LISTED
+from gainwood.tree.routing import NO_VALUE, NOT_LISTED
 from gainwood.tree.tree import Test, Tree, decide
 
 _NUMBERS = {float, int, np.float64, np.float32, np.int64}
@@ -63,7 +63,7 @@ class Walker:
         """The row's label, or its number in regression."""
         cells = self.cells(row)
         node, branch = self._descend(0, cells)
-        if branch == GAP and self.tree.blends_gaps:
+        if branch == NO_VALUE and self.tree.divides_rows:
             return self.tree.schema.classes[int(decide(self._blend(node, cells)[None])[0])]
         return self._answers[node]
 
@@ -76,20 +76,20 @@ class Walker:
         return self._descend(0, self.cells(row))[0]
 
     def ends(self, cells: Sequence[Any], start: int = 0) -> Iterator[tuple[int, float]]:
-        """Each node where a part of a row ends, and that part: C4.5 divides a row at a gap."""
+        """Each node where a part of a row ends, and that part. C4.5 divides rows."""
         tree = self.tree
         waiting = [(start, 1.0)]
         while waiting:
             node, part = waiting.pop()
             node, branch = self._descend(node, cells)
-            if branch == GAP and tree.blends_gaps:
+            if branch == NO_VALUE and tree.divides_rows:
                 children = reversed(tree.nodes.children(node))
                 waiting.extend((child, part * tree.share[child]) for child in children)
             else:
                 yield node, part
 
     def branch(self, node: int, value: Any) -> int:
-        """The branch of an inner node that takes a value; if none does, GAP or NOT_LISTED."""
+        """The branch of an inner node that takes a value; if none does, NO_VALUE or NOT_LISTED."""
         nodes, step = self.tree.nodes, self._steps[node]
         assert step is not None
         at, _, float_cut, by_category = step

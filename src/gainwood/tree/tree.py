@@ -27,7 +27,7 @@ class Test(IntEnum):
     CATEGORIES = 2
     """Each listed category has a branch; several may share one."""
     PRESENCE = 3
-    """Branch 0 takes any value of an ordered column, branch 1 the gaps."""
+    """Branch 0 takes any value of an ordered column, branch 1 the missing values."""
 
 
 class Outcome(IntEnum):
@@ -110,7 +110,7 @@ class Nodes(_ReadOnlyArrays):
     cut: Ints
     """The threshold as a key (see runtime.memory); 0 for other tests."""
     missing_branch: Ints
-    """The branch that takes gaps, perhaps one of their own (the last), or NO_BRANCH."""
+    """The branch that takes missing values, perhaps one of their own (the last), or NO_BRANCH."""
     n_listed: Ints
     """How many entries of the two `listed_` arrays are this node's, in node order."""
     listed_category: Ints
@@ -120,7 +120,7 @@ class Nodes(_ReadOnlyArrays):
     """(nodes, classes): the weight of real training rows. Regression has one column."""
     mean: Floats
     """The mean target, for regression; 0 otherwise."""
-    spread: Floats
+    deviation: Floats
     """The target's standard deviation, for regression; 0 otherwise."""
     outcome: Ints
     removed_leaves: Ints
@@ -191,6 +191,10 @@ class Nodes(_ReadOnlyArrays):
         return read_only(np.divide(self.weight, above, out=alike, where=above > 0))
 
     @property
+    def spread(self) -> Floats:
+        return self.deviation
+
+    @property
     def is_leaf(self) -> NDArray[np.bool_]:
         is_leaf: NDArray[np.bool_] = self.n_children == 0
         return is_leaf
@@ -239,9 +243,9 @@ class Tree(_ReadOnlyArrays):
     """A fitted model: nodes, what each answers, and the schema that gives them meaning.
 
     A row goes down until it reaches a leaf or a node with no branch for it (a category not listed
-    there, or a gap with NO_BRANCH), and gets that node's answer. C4.5 alone treats a gap otherwise:
-    the row's `value` is then the sum, in branch order, of each child's `share` times the value
-    that the row gets from that child.
+    there, or a missing value with NO_BRANCH), and gets that node's answer. C4.5 alone treats a
+    missing value otherwise: the row's `value` is then the sum, in branch order, of each child's
+    `share` times the value that the row gets from that child.
     """
 
     schema: Schema
@@ -266,8 +270,10 @@ class Tree(_ReadOnlyArrays):
         return CRITERIA[self.settings.criterion_name]
 
     @property
-    def blends_gaps(self) -> bool:
+    def divides_rows(self) -> bool:
         return self.settings.divides_rows
+
+    blends_gaps = divides_rows
 
     @cached_property
     def positive(self) -> int | None:
@@ -295,7 +301,7 @@ class Tree(_ReadOnlyArrays):
     @property
     def missing_shares(self) -> Floats | None:
         """Each node's part of a row that lacks its parent's value; None if rows stay whole."""
-        return self.nodes.share if self.blends_gaps else None
+        return self.nodes.share if self.divides_rows else None
 
     @cached_property
     def tested_columns(self) -> list[int]:

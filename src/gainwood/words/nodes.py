@@ -57,7 +57,7 @@ def listed_classes(counts: Floats, most: int | None) -> tuple[list[int], float]:
 def has_divided_rows(tree: Tree) -> bool:
     """Whether a C4.5 tree's counts hold parts of rows, as missing values make them."""
     counts = tree.nodes.counts
-    return tree.blends_gaps and bool((abs(counts - counts.round()) > _WHOLE_ROW_ERROR).any())
+    return tree.divides_rows and bool((abs(counts - counts.round()) > _WHOLE_ROW_ERROR).any())
 
 
 def looks_like_number(label: str) -> bool:
@@ -90,7 +90,7 @@ def show_column(tree: Tree, node: int) -> str:
 
 def show_deviation(tree: Tree, node: int, lang: str = "en") -> str:
     """The standard deviation of a regression node's rows."""
-    return show_estimate(float(tree.nodes.spread[node]), lang=lang)
+    return show_estimate(float(tree.nodes.deviation[node]), lang=lang)
 
 
 def show_node_rows(tree: Tree, node: int, lang: str = "en") -> str:
@@ -139,7 +139,7 @@ def show_contents(tree: Tree, node: int, lang: str = "en") -> str:
     if tree.is_regression:
         mean = show_estimate(float(nodes.mean[node]), _resolution(tree, node), lang)
         return say(
-            lang, "tree.amounts", rows=rows, mean=mean, spread=show_deviation(tree, node, lang)
+            lang, "tree.amounts", rows=rows, mean=mean, deviation=show_deviation(tree, node, lang)
         )
     counts = nodes.counts[node]
     listed, rest = listed_classes(counts, _MOST_CLASSES)
@@ -180,5 +180,5 @@ def _resolution(tree: Tree, node: int) -> float:
     neighbours = others[max(below - 1, 0) : below] + others[above : above + 1]
     distances = [abs(other - number) for other in neighbours]
     near = [distance for distance in distances if distance < _NEAR * abs(number)]
-    spread = float(tree.nodes.spread[node])
-    return min([spread if spread > noise else math.inf, *near])
+    deviation = float(tree.nodes.deviation[node])
+    return min([deviation if deviation > noise else math.inf, *near])

@@ -52,7 +52,7 @@ class Paths:
         tree, at = self._tree, int(self._tree.nodes.column[node])
         column = tree.schema.columns[at]
         before = self[node].get(at) or Condition(column, missing=True)
-        stops_missing = int(tree.nodes.missing_branch[node]) == NO_BRANCH and not tree.blends_gaps
+        stops_missing = int(tree.nodes.missing_branch[node]) == NO_BRANCH and not tree.divides_rows
         missing = before.missing and stops_missing
         if int(tree.nodes.test[node]) == Test.CATEGORIES and before.present:
             branches = self.branches(node)

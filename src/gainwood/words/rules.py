@@ -180,7 +180,7 @@ class Rules(Sequence[Rule]):
         rows = float(nodes.weight[node])
         confidence = lift = spread = None
         if tree.is_regression:
-            spread = float(nodes.spread[node])
+            spread = float(nodes.deviation[node])
         else:
             confidence = float(nodes.frequencies[node, tree.decision[node]])
             overall = float(nodes.counts[0, tree.decision[node]] / nodes.weight[0])
@@ -205,7 +205,7 @@ class Rules(Sequence[Rule]):
         if display_width(lines[0]) + len(indent) > LINE_WIDTH:
             lines = clauses
         lines.append(with_commas(self._figures(rule), self._lang))
-        if self._tree.blends_gaps and len(self._tree.nodes) > 1:
+        if self._tree.divides_rows and len(self._tree.nodes) > 1:
             lines.append(self._votes(rule))
         return f"{number} " + f"\n{indent}".join(lines)
 
@@ -234,7 +234,7 @@ class Rules(Sequence[Rule]):
             yield self._say("times_overall", lift=localised(f"{lift:.2f}", lang))
             yield say(lang, "tree.predicts", answer=show_answer(tree, node))
         elif rule.confidence is None:
-            yield self._say("spread", spread=show_deviation(tree, node, lang))
+            yield self._say("deviation", deviation=show_deviation(tree, node, lang))
         else:
             yield self._say("confidence", share=show_share(rule.confidence, lang))
             yield self._say("lift", lift=localised(f"{rule.lift:.2f}", lang))
@@ -256,7 +256,7 @@ class Rules(Sequence[Rule]):
 
     def _notes(self) -> Iterator[str]:
         tree, lang = self._tree, self._lang
-        if tree.blends_gaps and len(tree.nodes) > 1:
+        if tree.divides_rows and len(tree.nodes) > 1:
             yield self._say("note.votes")
         yield from cost_notes(tree, lang)
         yield from constraint_notes(tree, lang)

@@ -128,7 +128,7 @@ def _facts(tree: Tree, node: int, lang: str) -> str:
     if tree.nodes.n_children[node]:
         return rows
     if tree.is_regression:
-        return say(lang, "tree.spread", rows=rows, spread=show_deviation(tree, node, lang))
+        return say(lang, "tree.deviation", rows=rows, deviation=show_deviation(tree, node, lang))
     return show_leaf_rows(tree, node, lang)
 
 
@@ -147,13 +147,13 @@ def _wrapped(pieces: list[str], start: str, continuation: str) -> Iterator[str]:
 
 def _stop_notes(tree: Tree, stops: set[int], with_else: set[int], lang: str) -> Iterator[str]:
     """What becomes of a row that finds no branch."""
-    if tree.blends_gaps and len(tree.nodes) > 1:
+    if tree.divides_rows and len(tree.nodes) > 1:
         yield say(lang, "tree.note.divided")
     if stops and leads_with_rate(tree):
         key = "stops_or_else" if with_else else "stops"
         yield say(lang, f"tree.note.{key}", answer=show_answer(tree, 0))
     elif stops:
-        yield say(lang, "tree.note.else_if_new" if tree.blends_gaps else "tree.note.else")
+        yield say(lang, "tree.note.else_if_new" if tree.divides_rows else "tree.note.else")
 
 
 def _notes(tree: Tree, opened: set[int], lang: str) -> Iterator[str]:
@@ -163,7 +163,7 @@ def _notes(tree: Tree, opened: set[int], lang: str) -> Iterator[str]:
     yield from constraint_notes(tree, lang)
     yield from probability_notes(tree, lang)
     if tree.is_regression:
-        yield say(lang, "tree.note.spread")
+        yield say(lang, "tree.note.deviation")
     groups = (np.bincount(nodes.listed_branch[nodes.listed(node)]) for node in opened)
     if any((sizes > _MOST_VALUES + 1).any() for sizes in groups):
         yield say(lang, "tree.note.shortened")

@@ -93,7 +93,7 @@ class _Reasons:
 
     def of_rows(self, node: int, rows: Ints, coded: dict[int, Raw]) -> list[str]:
         """The reasons of the rows that end, or divide, at one node."""
-        if self.tree.blends_gaps and self.tree.nodes.n_children[node]:
+        if self.tree.divides_rows and self.tree.nodes.n_children[node]:
             return [self.of_row(partial(_value_in, coded, row)) for row in rows.tolist()]
         opening, closing = self._opening_and_closing(node)
         worded = []

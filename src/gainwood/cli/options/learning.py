@@ -76,7 +76,7 @@ class Learning:
     divide_missing: Annotated[
         bool,
         option(
-            "Divide a row with a gap among the branches, as c45 does (id3).",
+            "Divide a row with a missing value among the branches, as c45 does (id3).",
             None,
             "--divide-missing",
         ),

@@ -50,8 +50,8 @@ def _normal_limit(rows: float, errors: float, z: float) -> float:
     if errors + 0.5 >= rows:
         return max(rows, errors)
     high = errors + 0.5
-    spread = z * math.sqrt(high * (1 - high / rows) + z * z / 4)
-    return (high + z * z / 2 + spread) / (1 + z * z / rows)
+    margin = z * math.sqrt(high * (1 - high / rows) + z * z / 4)
+    return (high + z * z / 2 + margin) / (1 + z * z / rows)
 
 
 @inline_kernel

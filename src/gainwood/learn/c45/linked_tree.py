@@ -165,7 +165,7 @@ def unlink(linked: Records, counts: BranchCounts, unit: float) -> Nodes:
         listed_branch=np.arange(n_listed.sum()) - np.repeat(n_listed.cumsum() - n_listed, n_listed),
         counts=np.vstack([at_root, branches.weights])[order] / unit,
         mean=np.zeros(len(order)),
-        spread=np.zeros(len(order)),
+        deviation=np.zeros(len(order)),
         outcome=field("outcome", Outcome.PURE),
         removed_leaves=field("removed_leaves"),
         removed_column=field("removed_column", -1),

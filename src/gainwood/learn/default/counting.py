@@ -32,7 +32,7 @@ def _gathered_upward(nodes: Nodes, amounts: NDArray[Any]) -> NDArray[Any]:
 
 def is_pure(nodes: Nodes) -> NDArray[np.bool_]:
     """Whether each node's rows all have one class, or one number."""
-    return ((nodes.counts > 0).sum(axis=1) == 1) & (nodes.spread == 0)
+    return ((nodes.counts > 0).sum(axis=1) == 1) & (nodes.deviation == 0)
 
 
 def without_small_branches(nodes: Nodes, least: float) -> Nodes | None:

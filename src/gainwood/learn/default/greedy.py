@@ -138,8 +138,8 @@ def _gains_in_nats(nodes: Nodes, weight: Floats, schema: Schema) -> Floats:
     if schema.classes:
         return savings_of(left, weight * CRITERIA["entropy"].impurity(nodes.counts) * math.log(2))
     # Welch's t, so that one wild row, which raises its own branch's variance, is no evidence.
-    sides, scale = np.stack([left, left + 1]), nodes.spread.max() or 1
-    variance, n_rows = (nodes.spread[sides] / scale) ** 2, np.maximum(weight[sides], 1e-9)
+    sides, scale = np.stack([left, left + 1]), nodes.deviation.max() or 1
+    variance, n_rows = (nodes.deviation[sides] / scale) ** 2, np.maximum(weight[sides], 1e-9)
     pooled = (variance * n_rows).sum(axis=0) / n_rows.sum(axis=0)
     doubt = (np.maximum(variance, pooled) / n_rows).sum(axis=0)
     t_squared = (np.diff(nodes.mean[sides], axis=0)[0] / scale) ** 2 / np.maximum(doubt, 1e-12)
@@ -157,7 +157,7 @@ def _savings(nodes: Nodes, settings: Settings, schema: Schema) -> tuple[float, F
         root_loss = loss.nats_per_unit * criterion.impurity(means[0])
         root_loss += _NATS_PER_ERROR * expected_costs(means[:1], costs).min()
     else:
-        scale = nodes.spread[0] or 1
+        scale = nodes.deviation[0] or 1
         loss, means = Loss(criterion, 1), means / scale
         answers, root_loss = means, (0.5 / (means[0, 0] or 1)) ** criterion.variance_power
     losses = loss.of_nodes(nodes.weight / nodes.weight[0], means, answers)

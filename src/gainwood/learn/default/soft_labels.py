@@ -153,8 +153,8 @@ class SoftLabels:
             nodes = replace(nodes, counts=real)
         else:
             mean, square = (real[:, 1:] / np.maximum(real[:, :1], 1e-300)).T
-            spread = np.sqrt(np.maximum(square - mean**2, 0))
-            nodes = replace(nodes, counts=real[:, :1], mean=mean, spread=spread)
+            deviations = np.sqrt(np.maximum(square - mean**2, 0))
+            nodes = replace(nodes, counts=real[:, :1], mean=mean, deviation=deviations)
         return Counted(nodes, weight[:, 0], sums / np.maximum(weight, 1e-300))
 
     def answers(self, nodes: Nodes, means: Floats, in_users_units: bool = False) -> Floats:
