@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 from gainwood.app.choices import choices_of
 from gainwood.app.server import Server
 from gainwood.app.session import Session
-from gainwood.app.store import Store, Table
+from gainwood.app.store import Store, TableBytes
 
 REPEATS = 5
 TIMED_CLICK = """async (selector) => {
@@ -39,7 +39,7 @@ EDITS = {
 }
 
 
-def table(n_rows: int) -> Table:
+def table(n_rows: int) -> TableBytes:
     """16 columns of numbers and 4 of categories, with two classes."""
     rng = np.random.default_rng(0)
     numbers = rng.normal(size=(n_rows, 16)).round(3)
@@ -47,7 +47,7 @@ def table(n_rows: int) -> Table:
     score = numbers[:, 0] + numbers[:, 1] * numbers[:, 2] + rng.normal(size=n_rows)
     file = BytesIO()
     pl.DataFrame(numbers).with_columns(**words, y=score > 1).write_parquet(file)
-    return Table("table.parquet", file.getvalue())
+    return TableBytes("table.parquet", file.getvalue())
 
 
 def measure(page, n_rows: int, folder: Path) -> None:

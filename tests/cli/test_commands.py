@@ -57,7 +57,7 @@ def test_fit_reports_gaps_identifiers_and_quality(gainwood):
     printed = gainwood("fit d.csv", d="ticket,n,y\n" + rows)
     assert "read 'NA' as missing (1 cell)" in printed.err
     assert "left out as identifiers: ticket" in printed.err
-    assert "with gaps: n (1)" in printed.err
+    assert "with missing values: n (1)" in printed.err
     assert "5-fold cross-validation on 60 rows" in printed.out
     assert "precision" in printed.out
     assert "Quality" not in gainwood("fit d.csv --no-quality").out

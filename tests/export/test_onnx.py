@@ -34,7 +34,7 @@ def test_the_model_takes_columns_as_pandas_holds_them():
 @pytest.mark.parametrize(
     ("categories", "cells"),
     [
-        (("", "<NA>", "<gap>", "<unseen>", "None", "nan"), ["<gap>_", "<unseen>_"]),
+        (("", "<NA>", "<missing>", "<unseen>", "None", "nan"), ["<missing>_", "<unseen>_"]),
         (("a", "b"), ["", "None", "nan"]),
         (("a", "a\0b"), ["a\0"]),
         ((0, 0.5, math.inf), [-0.0, 1, -math.inf]),

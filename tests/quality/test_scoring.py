@@ -8,7 +8,7 @@ from sklearn import metrics
 from gainwood.quality import wording
 from gainwood.quality.intervals import Statistic, bounded_loss_interval, student, wilson
 from gainwood.quality.predictions import Outcomes, Predictions
-from gainwood.quality.ranking import Ranking
+from gainwood.quality.ranking import RankedRows
 from gainwood.quality.scoring import ClassScorer, NumberScorer
 
 
@@ -109,12 +109,12 @@ def test_scores_of_three_classes_match_scikit_learn():
     )
 
 
-@pytest.mark.parametrize("measure", [Ranking.auc, Ranking.average_precision, Ranking.ks])
+@pytest.mark.parametrize("measure", [RankedRows.auc, RankedRows.average_precision, RankedRows.ks])
 def test_a_rows_influence_is_the_derivative_by_its_weight(measure):
     actual, chances, weights = tied_rows(0, 40)
 
     def score(weights):
-        return measure(Ranking(predictions(actual, two_classes(chances), weights), 1))
+        return measure(RankedRows(predictions(actual, two_classes(chances), weights), 1))
 
     nudged = [score(weights * (1 + 1e-7 * row)).value for row in np.eye(40)]
     derivatives = (np.array(nudged) - score(weights).value) / 1e-7

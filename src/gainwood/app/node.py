@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gainwood.app.rows import Rows
+from gainwood.app.rows import LabelledRows
 from gainwood.app.steps import check_place
 from gainwood.app.workbench import Workbench
 from gainwood.edit import Candidate
@@ -54,7 +54,7 @@ def node_details(workbench: Workbench, node: int, column: int | None) -> dict[st
     }
 
 
-def node_arithmetic(tree: Tree, rows: Rows, node: int, lang: str) -> dict[str, str]:
+def node_arithmetic(tree: Tree, rows: LabelledRows, node: int, lang: str) -> dict[str, str]:
     """A node's arithmetic, as in the report."""
     explanation = explain(tree, rows.X, rows.y, rows.weights, node, lang=lang, brief=True)
     return {"arithmetic": explanation.html_by_node()[node]}

@@ -22,17 +22,17 @@ from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 
 
-class Rows(NamedTuple):
+class LabelledRows(NamedTuple):
     """A table with its right answers."""
 
     X: pl.DataFrame
     y: pl.Series
     weights: Floats | None
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints) -> "LabelledRows":
         """The given rows only."""
         weights = None if self.weights is None else self.weights[rows]
-        return Rows(self.X[rows], self.y[rows], weights)
+        return LabelledRows(self.X[rows], self.y[rows], weights)
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Start:
     """The tree before any edit. There is no `parting` if no rows are set aside."""
 
     tree: Tree
-    training: Rows
-    validation: Rows | None
+    training: LabelledRows
+    validation: LabelledRows | None
     parting: Parting | None
     notes: list[str]
     """How the table was read."""
@@ -52,7 +52,7 @@ def learn_start(table: TableFile, choices: Choices, known: Tree | None) -> Start
     aside, learning = choices.validation, choices.learning
     examples = examples_of(table, choices.problem, Validation(aside.group, aside.time))
     settings = settings_for(learning, "auto", examples.task, examples.categorical, examples.classes)
-    rows = Rows(examples.X, examples.y, examples.weights)
+    rows = LabelledRows(examples.X, examples.y, examples.weights)
     keys = examples.groups, examples.times
     training, validation, parting = _part(
         rows, examples.encoded, keys, settings.random_state, choices
@@ -74,14 +74,14 @@ def open_start(table: TableFile, choices: Choices, model: Tree) -> Start:
         model.tested_columns,
         aside.group,
     )
-    rows = Rows(read.X, read.y, read.weights)
+    rows = LabelledRows(read.X, read.y, read.weights)
     whole, seed = encode_rows(schema, *rows), model.settings.random_state
     return Start(model, *_part(rows, whole, (read.group, aside.time), seed, choices), read.notes)
 
 
 def _part(
-    rows: Rows, whole: Training, keys: tuple[Any, Any], seed: int, choices: Choices
-) -> tuple[Rows, Rows | None, Parting | None]:
+    rows: LabelledRows, whole: Training, keys: tuple[Any, Any], seed: int, choices: Choices
+) -> tuple[LabelledRows, LabelledRows | None, Parting | None]:
     if choices.validation.no_validation:
         return rows, None, None
     groups, times = (

@@ -23,7 +23,7 @@ from gainwood.app.guard import LOOPBACK, Guard, TooLargeError, read_body
 from gainwood.app.node import node_arithmetic, node_details
 from gainwood.app.session import Session
 from gainwood.app.steps import StepRequest
-from gainwood.app.store import Table
+from gainwood.app.store import TableBytes
 from gainwood.app.workbench import Workbench
 from gainwood.errors import InputError
 from gainwood.tree import model_file
@@ -78,7 +78,7 @@ class _Handlers:
     def put_table(self, query: dict[str, str], body: bytes) -> Any:
         if self.session.table is not None and FORMAT.encode() in body[:_MODEL_HEAD_BYTES]:
             return self.put_model(query, body)  # A saved model was dropped on its table.
-        self.session.open_dropped(Table(_name(query), body))
+        self.session.open_dropped(TableBytes(_name(query), body))
         return {"next": "./"}
 
     def post_previous(self, query: dict[str, str], body: bytes) -> Any:

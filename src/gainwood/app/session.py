@@ -7,7 +7,7 @@ import msgspec
 
 from gainwood.app.choices import Choices
 from gainwood.app.preview import USES, Preview, preview
-from gainwood.app.store import Place, Store, Table, digest_of
+from gainwood.app.store import Place, Store, TableBytes, digest_of
 from gainwood.app.workbench import Workbench
 from gainwood.errors import InputError
 from gainwood.files.cells import FileCells
@@ -58,10 +58,10 @@ class Session:
 
     def __init__(self, store: Store, lang: Language) -> None:
         self.store, self.lang = store, lang
-        self.previous: Table | None = None
+        self.previous: TableBytes | None = None
         self._start_afresh(None)
 
-    def _start_afresh(self, table: Table | None) -> None:
+    def _start_afresh(self, table: TableBytes | None) -> None:
         self.table, self.choices, self.problem = table, Choices(), ""
         self.model: Tree | None = None
         self.workbench: Workbench | None = None
@@ -69,7 +69,9 @@ class Session:
         self._needs_keeping = False
         self._read: tuple[ReadOptions, TableFile] | None = None
 
-    def open(self, table: Table, choices: Choices | None = None, model: Tree | None = None) -> None:
+    def open(
+        self, table: TableBytes, choices: Choices | None = None, model: Tree | None = None
+    ) -> None:
         """Take up a table. Its last tree comes back, unless the command now asks for another."""
         self._start_afresh(table)
         self.choices, self.model = choices or Choices(), model
@@ -87,7 +89,7 @@ class Session:
             with self._noting_problem():
                 self.build()
 
-    def open_dropped(self, table: Table) -> None:
+    def open_dropped(self, table: TableBytes) -> None:
         """Take up a table that has no file here. It displaces the last such once it has a tree."""
         self.open(table)
         self._needs_keeping = True

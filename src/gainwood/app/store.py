@@ -17,7 +17,7 @@ from gainwood.atomic import atomic_write
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBytes:
     """A file's bytes. Its name is for messages and for telling the format; it is never opened."""
 
     name: str
@@ -57,15 +57,15 @@ class Store:
         with atomic_write(path) as stream:
             stream.write(content)
 
-    def dropped_table(self) -> Table | None:
+    def dropped_table(self) -> TableBytes | None:
         """The last table that came through the browser and got a tree."""
         name, separator, content = (self.read("dropped") or b"").partition(b"\0")
-        return Table(name.decode(), content) if separator else None
+        return TableBytes(name.decode(), content) if separator else None
 
-    def keep_dropped(self, table: Table) -> None:
+    def keep_dropped(self, table: TableBytes) -> None:
         self.write(table.name.encode() + b"\0" + table.content, "dropped")
 
-    def forget(self, table: Table) -> None:
+    def forget(self, table: TableBytes) -> None:
         """Delete all that is kept of a table."""
         if self.dropped_table() == table:
             (self.folder / "dropped").unlink()

@@ -43,7 +43,7 @@ def app(
     from gainwood.app.choices import Choices
     from gainwood.app.server import Server
     from gainwood.app.session import Session
-    from gainwood.app.store import Store, Table
+    from gainwood.app.store import Store, TableBytes
     from gainwood.cli import steps
     from gainwood.files.source import open_source
     from gainwood.words.catalogue import say
@@ -56,7 +56,7 @@ def app(
         if files:
             model, data = model_and_data(files, problem, learning)
             tree, source = steps.load_model(model) if model else None, open_source(data)
-            session.open(Table(Path(source.name).name, bytes(source.data)), given, tree)
+            session.open(TableBytes(Path(source.name).name, bytes(source.data)), given, tree)
         elif given:
             raise InputError("These options are about a table. Name it too: gainwood app DATA.")
         elif table := session.store.dropped_table():

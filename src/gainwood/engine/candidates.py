@@ -96,7 +96,7 @@ class Trials:
         return stumps
 
 
-class Candidate(NamedTuple):
+class ColumnSplit(NamedTuple):
     """One column's best split. Its gain is the fall in the criterion's impurity."""
 
     column: int
@@ -140,7 +140,7 @@ class SplitSearch:
     winner: int | None
     average_gain: float
     """The gain that a column needs where the plan chooses by gain ratio."""
-    candidates: tuple[Candidate | None, ...]
+    candidates: tuple[ColumnSplit | None, ...]
     """One for each column of the schema; None where it offers no split."""
     trials: Trials
 
@@ -234,7 +234,7 @@ def _results(trials: Trials) -> SplitSearch:
     has_few = [by_ratio and has_few_values(x, params) for x in trials.shards.binned.columns[:-1]]
     is_averaged = has_few if any(has_few) else [by_ratio] * len(columns)
     gains, corrections, n_splits = shown("gain"), shown("penalty"), work.splits["n_splits"].tolist()
-    candidates: list[Candidate | None] = [None] * len(schema.columns)
+    candidates: list[ColumnSplit | None] = [None] * len(schema.columns)
     for at in np.flatnonzero(work.splits["gain"] > NO_GAIN).tolist():
         column, gain, correction, ratio = columns[at], gains[at], corrections[at], None
         if by_ratio:
@@ -242,7 +242,7 @@ def _results(trials: Trials) -> SplitSearch:
             ratio = max(0.0, gain - correction) / information if information > 0 else 0.0
         is_refused = trials.shards.binned.columns[at].kind == ORDERED and gain <= correction
         counts_toward_average = is_averaged[at] and not is_refused
-        candidates[column] = Candidate(
+        candidates[column] = ColumnSplit(
             column, gain, correction, n_splits[at], ratio, counts_toward_average, trials
         )
     return SplitSearch(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gainwood.criteria.base import TIE_BITS
-from gainwood.engine.candidates import Candidate, SplitFinder
+from gainwood.engine.candidates import ColumnSplit, SplitFinder
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
 from gainwood.explain.splits import Branches, WorkedSplit, most_telling
@@ -247,7 +247,7 @@ class _NodeSearch:
         totals = np.bincount(target, weights, n_classes)
         return np.bincount(target, weights * is_missing, n_classes) / np.where(totals, totals, 1)
 
-    def _rival(self, candidate: Candidate, place: _Place) -> WorkedSplit:
+    def _rival(self, candidate: ColumnSplit, place: _Place) -> WorkedSplit:
         return WorkedSplit(
             self.training.schema.columns[candidate.column],
             candidate.gain,
@@ -259,7 +259,7 @@ class _NodeSearch:
             candidate.counts_toward_average,
         )
 
-    def _rival_branches(self, candidate: Candidate, place: _Place) -> Branches:
+    def _rival_branches(self, candidate: ColumnSplit, place: _Place) -> Branches:
         nodes, node, children, missing = candidate.stump
         return self._branches(nodes, node, children, nodes.counts[children], missing, place)
 
@@ -314,7 +314,7 @@ class _NodeSearch:
             )
         return Branches(counts, nodes.mean[children], None, impurities, place.impurity)
 
-    def _conditions(self, candidate: Candidate) -> list[Condition]:
+    def _conditions(self, candidate: ColumnSplit) -> list[Condition]:
         (nodes, node, *_), schema, column = candidate.stump, self.training.schema, candidate.column
         if self.tree.settings.algorithm == "c45" and nodes.test[node] == int(Test.THRESHOLD):
             # As C4.5 would have it in the tree: on the greatest value of the table up to the cut.

@@ -25,7 +25,7 @@ _ROOM, _C45_ROOM = 44, 26
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidateListing:
     """Sets out the candidate splits at one node. `tested` are the columns on its path."""
 
     tree: Tree

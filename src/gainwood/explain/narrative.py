@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gainwood.explain.arithmetic import Working, work_out
 from gainwood.explain.candidate_tables import candidate_table
-from gainwood.explain.candidates import Candidates
+from gainwood.explain.candidates import CandidateListing
 from gainwood.explain.decisions import search_table, why_leaf, why_split
 from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Document, Paragraph, Section
@@ -106,7 +106,7 @@ class Narrator:
         yield Derivation("", (self._equations.of_node(working),))
         if working.is_searched:
             tested = self._paths[working.node]
-            yield from Candidates(
+            yield from CandidateListing(
                 tree, self.training, notation, self.detail, self._equations, working, tested
             ).blocks()
             for at in self.tabulated:

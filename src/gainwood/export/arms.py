@@ -17,7 +17,7 @@ _LEVELS_IN_TREE_ORDER = 8
 """A subtree that ends within this many levels of nesting keeps the order of its branches."""
 
 
-class Move(Enum):
+class ArmKind(Enum):
     """What becomes of the rows that take an arm."""
 
     DESCEND = auto()
@@ -29,7 +29,7 @@ class Arm(NamedTuple):
     """One way out of a node. Every cell takes exactly one of a node's arms."""
 
     condition: Condition
-    move: Move
+    kind: ArmKind
     node: int
     """Where the rows go on from, stop or divide."""
     unlisted: bool = False
@@ -58,7 +58,7 @@ def node_arms(tree: Tree, node: int, ends: NDArray[np.bool_], *, divide: bool) -
     conditions = branch_conditions(tree, node)
     column = conditions[0].column
     arms = [
-        Arm(condition, Move.STOP if ends[child] else Move.DESCEND, child)
+        Arm(condition, ArmKind.STOP if ends[child] else ArmKind.DESCEND, child)
         for child, condition in zip(nodes.children(node), conditions, strict=True)
     ]
     missing_stays = int(nodes.missing_branch[node]) == NO_BRANCH
@@ -66,10 +66,10 @@ def node_arms(tree: Tree, node: int, ends: NDArray[np.bool_], *, divide: bool) -
     if has_categories:
         listed = tuple(value for condition in conditions for value in condition.categories or ())
         others = Condition(column, missing=missing_stays and not divide, categories=listed)
-        arms.append(Arm(others, Move.STOP, node, unlisted=True))
+        arms.append(Arm(others, ArmKind.STOP, node, unlisted=True))
     if missing_stays and (divide or not has_categories):
         missing = Condition(column, missing=True, present=False)
-        arms.append(Arm(missing, Move.DIVIDE if divide else Move.STOP, node))
+        arms.append(Arm(missing, ArmKind.DIVIDE if divide else ArmKind.STOP, node))
     return sorted(arms, key=lambda arm: arm.condition.present)
 
 
@@ -134,7 +134,7 @@ class Outline:
         while waiting:
             step, filled = waiting.pop()
             level, tests, arm = step
-            if arm.move is not Move.DESCEND:
+            if arm.kind is not ArmKind.DESCEND:
                 yield step
             elif tests and level + 1 < self._most_levels:
                 yield step
@@ -161,14 +161,14 @@ class Outline:
         if not meets_missing and len(arms) > 2:
             arms = [arm for arm in arms if arm.condition.present]
         if level + self._heights[node] > _LEVELS_IN_TREE_ORDER:
-            sizes = [self._leaves[arm.node] * (arm.move is Move.DESCEND) for arm in arms]
+            sizes = [self._leaves[arm.node] * (arm.kind is ArmKind.DESCEND) for arm in arms]
             arms.append(arms.pop(max(range(len(arms)), key=lambda at: (sizes[at], at))))
         first, last = arms[0], arms[-1]
         if (
             self._answer
             and len(arms) > 2
             and not first.condition.present
-            and Move.DESCEND not in (first.move, last.move)
+            and ArmKind.DESCEND not in (first.kind, last.kind)
             and self._answer(first) == self._answer(last)
         ):
             return [*arms[1:-1], last._replace(condition=replace(last.condition, missing=True))]

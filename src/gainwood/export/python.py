@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from gainwood.errors import InputError
 from gainwood.export import python_cells
-from gainwood.export.arms import Arm, Move, Outline, node_arms, note_missing
+from gainwood.export.arms import Arm, ArmKind, Outline, node_arms, note_missing
 from gainwood.table.schema import Column
 from gainwood.tree.tree import CLASS_TIE, Tree
 
@@ -64,7 +64,7 @@ def to_python(tree: Tree) -> str:
     str
         The module's source, for Python 3.9 or later.
     """
-    schema, writer = tree.schema, _Writer(tree)
+    schema, writer = tree.schema, _PythonWriter(tree)
     blends = tree.divides_rows and len(tree.nodes) > 1
     helpers = _with_their_helpers(_reader(schema.columns[at]) for at in tree.tested_columns)
     modules = [name for name in ("datetime", "numbers") if f"{name}." in "".join(helpers)]
@@ -90,7 +90,7 @@ def to_python(tree: Tree) -> str:
     return "\n\n".join(parts)
 
 
-class _Writer:
+class _PythonWriter:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._variables = _variables(tree.schema.columns[at].name for at in tree.tested_columns)
@@ -102,7 +102,7 @@ class _Writer:
         else:
             lines.append("")
             for level, tests, arm in Outline(self._tree):
-                then = None if arm.move is Move.DESCEND else self._answer(arm.node)
+                then = None if arm.kind is ArmKind.DESCEND else self._answer(arm.node)
                 lines += self._statement(level, tests, then)
         return "\n".join([*lines, ""])
 
@@ -121,10 +121,10 @@ class _Writer:
             lines = [f"def {name}(row):", self._read(int(nodes.column[node]))]
             arms = note_missing(node_arms(tree, node, is_leaf, divide=True))
             for arm in arms:
-                if arm.move is Move.DIVIDE:
+                if arm.kind is ArmKind.DIVIDE:
                     then = self._blend(node)
                 else:
-                    stops = arm.move is Move.STOP
+                    stops = arm.kind is ArmKind.STOP
                     then = self._answer(arm.node) if stops else f"_node_{arm.node}(row)"
                 lines += self._statement(0, () if arm is arms[-1] else (arm,), then)
             yield "\n".join([*lines, ""])

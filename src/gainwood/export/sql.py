@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gainwood.errors import InputError
 from gainwood.export import sql_blend
-from gainwood.export.arms import Arm, Move, Outline, subtree_max
+from gainwood.export.arms import Arm, ArmKind, Outline, subtree_max
 from gainwood.export.dialects import find_dialect
 from gainwood.export.sql_tests import ConditionWriter
 from gainwood.export.sql_values import Speller
@@ -28,7 +28,7 @@ def to_sql(
     if output == "probabilities" and tree.is_regression:
         raise InputError("A regression tree has no probabilities. Ask for its label or its leaf.")
     speller = Speller(find_dialect(dialect), fold_names=fold_names)
-    writer = _Writer(tree, speller)
+    writer = _SqlWriter(tree, speller)
     if output == "leaf":
         sql = writer.leaf()
     elif output == "probabilities":
@@ -39,7 +39,7 @@ def to_sql(
     return sql
 
 
-class _Writer:
+class _SqlWriter:
     def __init__(self, tree: Tree, speller: Speller) -> None:
         self.tree, self.speller = tree, speller
         self._tests = ConditionWriter(tree, speller)
@@ -107,7 +107,7 @@ class _Writer:
 
         def answer(arm: Arm) -> str:
             nonlocal falls_through
-            if arm.move is Move.STOP:
+            if arm.kind is ArmKind.STOP:
                 return of_node(arm.node)
             blend = self._blend_of_ends(arm.node, ends)
             falls_through |= blend is None
@@ -131,7 +131,7 @@ class _Writer:
         lines = ["CASE"]
         for level, tests, arm in outline:
             indent = "  " * level
-            then = "CASE" if arm.move is Move.DESCEND else answer(arm)
+            then = "CASE" if arm.kind is ArmKind.DESCEND else answer(arm)
             if tests:
                 lines.append(f"{indent}  WHEN {self._tests.of(*tests)} THEN {then}")
             else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.export.arms import Move, node_arms, note_missing
+from gainwood.export.arms import ArmKind, node_arms, note_missing
 from gainwood.export.sql_tests import ConditionWriter
 from gainwood.export.sql_values import Speller, in_groups
 from gainwood.tree.tree import CLASS_TIE, Tree
@@ -69,18 +69,18 @@ def _parts(
     while waiting:
         node = waiting.pop()
         arms = note_missing(node_arms(tree, node, ends, divide=True))
-        missing = tests.of(arms[0]) if arms[0].move is Move.DIVIDE else None
+        missing = tests.of(arms[0]) if arms[0].kind is ArmKind.DIVIDE else None
         stops = [
             (tests.of(arm), speller.double(float(value[arm.node])))
             for arm in arms
-            if arm.move is Move.STOP and value[arm.node]
+            if arm.kind is ArmKind.STOP and value[arm.node]
         ]
         of_ends = sum(share[at] * value[at] for at in tree.nodes.children(node) if ends[at])
         if missing and (stops or of_ends):
             stops.insert(0, (missing, speller.double(float(of_ends))))
         factors = {}
         for arm in arms:
-            if arm.move is Move.DESCEND:
+            if arm.kind is ArmKind.DESCEND:
                 divided = [(missing, speller.double(float(share[arm.node])))] if missing else []
                 factors[arm.node] = case([*divided, (tests.of(arm), "1")])
         parts[node] = _Part(case(stops) if stops else None, factors)

@@ -17,7 +17,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.engine.candidates import Candidate, SplitFinder, SplitSearch
+from gainwood.engine.candidates import ColumnSplit, SplitFinder, SplitSearch
 from gainwood.engine.counting import recount_over
 from gainwood.engine.fixed_point import Scales, scales_of
 from gainwood.engine.plan import Plan
@@ -71,7 +71,7 @@ class NodeOperations:
         at_node.search = at_node.search or self._finder.search(at_node.rows, at_node.fractions)
         return at_node.search
 
-    def stump_of(self, candidate: Candidate) -> Nodes:
+    def stump_of(self, candidate: ColumnSplit) -> Nodes:
         """A candidate as a tree of one test, with the threshold that the learner would keep."""
         nodes = subtree_at(candidate.stump.nodes, candidate.stump.node)
         if self.settings.algorithm != "c45":
@@ -168,7 +168,7 @@ class NodeOperations:
             del self._recent[next(iter(self._recent))]
         return at_node
 
-    def _best_of(self, nodes: Nodes, node: int, column: int) -> Candidate | None:
+    def _best_of(self, nodes: Nodes, node: int, column: int) -> ColumnSplit | None:
         """One column's best split, which needs no search of the others."""
         at_node = self._at(nodes, node)
         if at_node.search and (known := at_node.search.candidates[column]):

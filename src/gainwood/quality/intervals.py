@@ -47,8 +47,10 @@ def wilson(share: float, rows: float, z: float = Z) -> Estimate:
 def share_interval(share: Statistic) -> Estimate:
     """Give Wilson's interval for as many independent rows as would have the share's variance."""
     value, variance, rows, z = share
-    one_row = value * (1 - value)
-    return wilson(value, min(rows, one_row / variance) if one_row > 1e-12 < variance else rows, z)
+    bernoulli = value * (1 - value)
+    return wilson(
+        value, min(rows, bernoulli / variance) if bernoulli > 1e-12 < variance else rows, z
+    )
 
 
 def ranking_interval(score: Statistic) -> Estimate:

@@ -17,7 +17,7 @@ _CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankedRows:
     """Rows of both kinds, in ranks of equal probability of `label`, from the highest down."""
 
     predictions: Predictions
@@ -118,14 +118,14 @@ def macro_auc(predictions: Predictions) -> FoldScore | None:
         return None
     value, influence, floor = 0.0, np.zeros(len(predictions.answer)), 0.0
     for label in labels:
-        score = Ranking(predictions, label).auc()
+        score = RankedRows(predictions, label).auc()
         value += score.value / len(labels)
         influence += score.influence / len(labels)
         floor += (score.rows * len(labels)) ** -2
     return FoldScore(predictions.outcomes, value, influence, floor**-0.5)
 
 
-def ranking_points(rankings: Sequence[Ranking]) -> list[RankingPoint]:
+def ranking_points(rankings: Sequence[RankedRows]) -> list[RankingPoint]:
     """Average the folds' gains and ROC curves at equal shares of rows flagged."""
     corners = [np.append(0, (each.positives + each.negatives).cumsum()) for each in rankings]
     shares = np.unique(np.concatenate(corners).round(12))

@@ -12,7 +12,7 @@ from gainwood.quality import intervals
 from gainwood.quality.influence import FoldScore, averaged, mean_of
 from gainwood.quality.intervals import Estimate, Statistic
 from gainwood.quality.predictions import Predictions
-from gainwood.quality.ranking import Ranking, calibration, can_rank, macro_auc, ranking_points
+from gainwood.quality.ranking import RankedRows, calibration, can_rank, macro_auc, ranking_points
 from gainwood.quality.results import ClassScore, Quality, Score, ScoreName, Verdict
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Label
@@ -155,10 +155,12 @@ class ClassScorer(Scorer):
         return intervals.ranking_interval(averaged(scores, self.inflation))
 
     @cached_property
-    def _rankings(self) -> list[Ranking]:
+    def _rankings(self) -> list[RankedRows]:
         label = self.positive
         return (
-            [] if label is None else [Ranking(f, label) for f in self.folds if can_rank(f, label)]
+            []
+            if label is None
+            else [RankedRows(f, label) for f in self.folds if can_rank(f, label)]
         )
 
     @cached_property

@@ -25,13 +25,15 @@ class VersionStamp(msgspec.Struct):
     version: int = 0
 
 
-class Rival(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+class RivalRecord(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
     column: str
     gain: float
     saving: float | None
 
 
-class Node(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class NodeRecord(
+    msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False
+):
     """One node. docs/model-file.md describes each field."""
 
     id: _Index
@@ -49,7 +51,7 @@ class Node(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     outcome: str
     removed_leaves: _Index = 0
     removed_column: str | None = None
-    rivals: tuple[Rival, ...] = ()
+    rivals: tuple[RivalRecord, ...] = ()
 
 
 class ModelFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -59,4 +61,4 @@ class ModelFile(msgspec.Struct, forbid_unknown_fields=True):
     version: int
     settings: Settings
     schema: Schema
-    nodes: Annotated[list[Node], msgspec.Meta(min_length=1)]
+    nodes: Annotated[list[NodeRecord], msgspec.Meta(min_length=1)]

@@ -12,7 +12,7 @@ from gainwood.runtime.memory import LARGEST_KEY, MISSING, float_key
 from gainwood.settings import check_settings
 from gainwood.table.schema import Category, Column, Schema
 from gainwood.table.values import MICROSECONDS_A_DAY, as_float, category_order
-from gainwood.tree.file_format import ModelFile, Node
+from gainwood.tree.file_format import ModelFile, NodeRecord
 from gainwood.tree.tree import EDITS, NO_BRANCH, Nodes, Outcome, Rival, Test, Tree
 
 _OUTCOMES = {outcome.name.lower(): outcome.value for outcome in Outcome}
@@ -74,7 +74,7 @@ class _NodeReader:
         self.listed: list[tuple[int, int]] = []
         self.n_reached = 1
 
-    def read(self, at: int, node: Node) -> tuple[int, ...]:
+    def read(self, at: int, node: NodeRecord) -> tuple[int, ...]:
         _require(node.id == at, "the id is not the node's place in the list")
         _require(at < self.n_reached, "no earlier node has this one as a child")
         following = range(self.n_reached, self.n_reached + len(node.children))
@@ -110,12 +110,12 @@ class _NodeReader:
             self._read_answer(node),
         )
 
-    def rivals(self, node: Node) -> tuple[Rival, ...] | None:
+    def rivals(self, node: NodeRecord) -> tuple[Rival, ...] | None:
         is_known = all(rival.column in self.columns for rival in node.rivals)
         _require(is_known, f"in node {node.id}, a rival column is not in the schema")
         return tuple(Rival(self.columns[x.column], x.gain, x.saving) for x in node.rivals) or None
 
-    def _read_test(self, node: Node, column: Column) -> int:
+    def _read_test(self, node: NodeRecord, column: Column) -> int:
         """List the node's categories, or give its cut."""
         is_category = column.kind == "category"
         _require(is_category == (node.test == "categories"), "the test does not suit the column")
@@ -134,7 +134,7 @@ class _NodeReader:
         self.listed.extend(sorted(branches.items()))
         return 0
 
-    def _read_answer(self, node: Node) -> int:
+    def _read_answer(self, node: NodeRecord) -> int:
         n_classes, prediction = len(self.classes), node.prediction
         sizes = len(node.counts), len(node.probabilities or ())
         _require(
@@ -148,7 +148,7 @@ class _NodeReader:
         return 0
 
 
-def _check_branches(node: Node) -> None:
+def _check_branches(node: NodeRecord) -> None:
     for_values = {"leaf": 0, "threshold": 2, "presence": 1}.get(node.test, len(node.groups))
     missing = node.missing_branch
     n_branches = for_values + (missing == for_values)

@@ -19,8 +19,8 @@ from gainwood.tree.file_format import (
     OLDEST_VERSION,
     VERSION,
     ModelFile,
-    Node,
-    Rival,
+    NodeRecord,
+    RivalRecord,
     VersionStamp,
 )
 from gainwood.tree.file_migration import migrate
@@ -105,14 +105,14 @@ def from_json(content: bytes | bytearray, name: str = "The text") -> Tree:
     )
 
 
-def _records(tree: Tree) -> Iterator[Node]:
+def _records(tree: Tree) -> Iterator[NodeRecord]:
     nodes, schema = tree.nodes, tree.schema
     names = [*schema.names, None]
     tests: Any = [test.name.lower() for test in Test]
     outcomes = {outcome.value: outcome.name.lower() for outcome in Outcome}
     float_cuts = key_floats(nodes.cut)
     for at in range(len(nodes)):
-        record = Node(
+        record = NodeRecord(
             id=at,
             prediction=tree.answer(at),
             counts=nodes.counts[at].tolist(),
@@ -127,7 +127,9 @@ def _records(tree: Tree) -> Iterator[Node]:
             column = schema.columns[nodes.column[at]]
             record.test, record.column = tests[nodes.test[at]], column.name
             record.children = tuple(nodes.children(at))
-            record.rivals = tuple(Rival(names[x], *rest) for x, *rest in nodes.rivals[at] or ())
+            record.rivals = tuple(
+                RivalRecord(names[x], *rest) for x, *rest in nodes.rivals[at] or ()
+            )
             if record.test == "threshold":
                 record.threshold = (float_cuts if column.kind == "number" else nodes.cut)[at].item()
             elif record.test == "categories":

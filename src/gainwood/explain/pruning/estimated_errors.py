@@ -34,7 +34,7 @@ _MOST_NODES, _MOST_DEPTH = 2000, 200
 _CHOICES = {KEEP: "keep", CUT_OFF: "cut_off", RAISE: "raise"}
 
 
-class Step(NamedTuple):
+class Comparison(NamedTuple):
     """The forms that a node could take, each as the class counts of its leaves, and the choice."""
 
     path: dict[int, Condition]
@@ -53,7 +53,7 @@ class Replay:
     training: Training
 
     def __post_init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[Comparison] = []
         self._scales = scales_of(self.training, divides_rows=True)
         self._pessimism = Pessimism.of(self.grown.settings.confidence, 1.0)
 
@@ -81,7 +81,7 @@ class Replay:
                 )
             forms = nodes.counts[:1], _leaves(nodes), None if raised is None else _leaves(raised)
             errors = [self.errors(forms[0] if each is None else each).sum() for each in forms]
-            self.steps.append(Step(path, int(nodes.column[0]), *forms, verdict(*errors)))
+            self.steps.append(Comparison(path, int(nodes.column[0]), *forms, verdict(*errors)))
             if self.steps[-1].choice != RAISE or raised is None:
                 is_cut = (np.arange(len(nodes)) == 0) & (self.steps[-1].choice == CUT_OFF)
                 return cut_off(nodes, is_cut, Outcome.PRUNED)
@@ -148,7 +148,7 @@ def estimated_errors_section(
 
 
 def _step_blocks(
-    replay: Replay, step: Step, notation: Notation, most: int | None
+    replay: Replay, step: Comparison, notation: Notation, most: int | None
 ) -> Iterator[Block]:
     def equation(key: str, leaves: Floats) -> Equation:
         rows, errors = leaves.sum(axis=1), replay.errors(leaves)
