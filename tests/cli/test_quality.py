@@ -83,6 +83,15 @@ def test_repeated_customers_are_not_learnt_by_heart(gainwood):
     assert score(result, "accuracy")["tree"]["low"] < score(result, "accuracy")["baseline"]
 
 
+def test_the_estimate_of_a_wide_table_is_of_the_saved_tree():
+    rng = np.random.default_rng(0)
+    X = rng.random((4_000, 520), np.float32)
+    y = (X[:, 0] > 0.5) != (rng.random(4_000) < 0.3)
+    model = gw.TreeClassifier().fit(X[:2_000], y[:2_000])
+    claimed = model.assess(X[:2_000], y[:2_000]).score("accuracy").tree
+    assert claimed.low <= model.score(X[2_000:], y[2_000:]) <= claimed.high
+
+
 def test_a_date_that_only_one_class_has_is_named_as_a_leak(gainwood):
     table = customers()
     closed = [

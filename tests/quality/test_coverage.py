@@ -12,7 +12,8 @@ from support.fitting import fit_tree
 
 N_TABLES = 50
 LEARNERS = {
-    "default": Settings(search="greedy"),
+    "default": Settings(),
+    "greedy": Settings(search="greedy"),
     "c45": Settings(algorithm="c45"),
     "regression": Settings(task="regression", search="greedy"),
 }
@@ -47,7 +48,7 @@ def coverage(settings, kind, measure, n_subjects=200, n_tables=N_TABLES):
 
 @pytest.mark.parametrize(
     ("learner", "kind"),
-    [("default", "plain"), ("c45", "copies"), ("default", "groups"), ("regression", "groups")],
+    [("default", "plain"), ("c45", "copies"), ("greedy", "groups"), ("regression", "groups")],
 )
 def test_an_estimate_covers_the_truth(learner, kind, monkeypatch):
     monkeypatch.setattr(assessment, "SIZES", ())
@@ -60,5 +61,5 @@ def test_a_score_on_given_rows_covers_the_truth(kind):
     def on_new_rows(tree, X, y, rng):
         return evaluate(tree, *draw(rng, 200, "classification", kind), n_jobs=1)
 
-    shares = coverage(LEARNERS["default"], kind, on_new_rows)
+    shares = coverage(LEARNERS["greedy"], kind, on_new_rows)
     assert min(shares.values()) >= 0.9, shares

@@ -15,6 +15,7 @@ from gainwood.words.values import show_count, show_estimate, show_rate, show_val
 _MOST_CLASSES_IN_MATRIX = 10
 _MOST_CLASSES_LISTED = 50
 _MOST_LETTERS_IN_CONDITION = 160
+_FEWEST_HIDDEN = 5
 _INDENT = "  "
 _NOTHING = "-"
 
@@ -95,8 +96,8 @@ def segments_text(segments: Segments, most: int | None = None) -> str:
     lang, listed = segments.lang, segments.segments
     n_hidden = len(listed) - (most or len(listed))
     # The lowest rates matter too: they are the rows that need no attention.
-    n_first = len(listed) if n_hidden < 2 else (len(listed) - n_hidden) * 3 // 4
-    shown = listed if n_hidden < 2 else listed[:n_first] + listed[n_first + n_hidden :]
+    n_first = len(listed) if n_hidden < _FEWEST_HIDDEN else (len(listed) - n_hidden) * 3 // 4
+    shown = listed if n_hidden < _FEWEST_HIDDEN else listed[:n_first] + listed[n_first + n_hidden :]
     columns = [list(_cells(segments, segment)) for segment in shown]
     header = [say(lang, f"quality.column.{name}") for name, _ in columns[0]]
     heading, *figures = aligned([header, *([cell for _, cell in row] for row in columns)], left=())
