@@ -116,7 +116,9 @@ def test_it_draws_the_curves_the_sizes_and_the_splits_that_recur():
     for chart in ("gains", "roc", "calibration"):
         assert "this tree" in text_of(page, chart)
     assert text_of(page, "curve").startswith("AUC against size this tree other sizes")
-    assert ("ensemble" in text_of(page, "curve")) == bool(assess(tree, X, y).ensemble)
+    quality = assess(tree, X, y)
+    assert f"≤ 8 {quality.sizes[1].score.value:.3f}" in text_of(page, "curve")
+    assert f"ensemble {quality.ensemble.value:.3f}" in text_of(page, "curve")
     assert re.search(r"\d of 5", text_of(page, "recurrence"))
 
 

@@ -1,5 +1,6 @@
 """The report's form: a typed row is read, routed and answered as `predict` does it."""
 
+import dataclasses
 import datetime as dt
 import re
 
@@ -212,3 +213,15 @@ def test_a_row_that_c45_divides_has_the_steps_and_shares_of_its_reason(show, exa
         ["outlook = sunny", "humidity = high"],
         ["outlook = overcast"],
     ]
+
+
+def test_a_prediction_that_is_not_the_leafs_mean_is_explained(show):
+    X, y = {"x": ["a"] * 20 + ["b"] * 20}, [8, 12] * 10 + [18, 22] * 10
+    tree = fit_tree(X, y, Settings(algorithm="cart", task="regression"))
+    page = show(to_html(dataclasses.replace(tree, value=np.array([[14.0], [11.0], [19.0]]))))
+    page.click("#row-tab")
+    page.select_option("#cell-0", "a")
+    assert page.inner_text("output") == "11"
+    assert "the mean here was 10." in page.inner_text("#answer")
+    assert page.locator("#rules .then").all_inner_texts() == ["19", "11"]
+    assert "predicts 14" in page.text_content("[data-node='0'] .box")

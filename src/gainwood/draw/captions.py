@@ -1,6 +1,7 @@
 """Which nodes a picture shows and what it says about each, whatever its format."""
 
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -163,7 +164,10 @@ def _rows(tree: Tree, node: int, lang: str, *, can_stop: bool) -> str:
     is_inner = tree.nodes.n_children[node]
     parts = [(show_node_rows if is_inner else show_leaf_rows)(tree, node, lang)]
     if tree.is_regression and is_inner:
-        parts.append(say(lang, "pictures.mean", mean=show_answer(tree, node, lang)))
+        number = show_answer(tree, node, lang)
+        is_mean = math.isclose(tree.value[node, 0], tree.nodes.mean[node], rel_tol=ROUNDING_ERROR)
+        key = "pictures.mean" if is_mean else "tree.predicts"
+        parts.append(say(lang, key, mean=number, answer=number))
     elif tree.is_regression and not is_textbook(tree):
         parts.append(say(lang, "pictures.deviation", deviation=show_deviation(tree, node, lang)))
     elif can_stop:

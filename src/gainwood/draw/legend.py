@@ -10,6 +10,7 @@ from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say
 from gainwood.words.nodes import (
     has_divided_rows,
+    has_smoothed_means,
     is_textbook,
     leads_with_rate,
     show_answer,
@@ -109,6 +110,8 @@ def notes(
     if stops and leads_with_rate(tree):
         key = "stops_or_else" if any(caption.answer for caption in stops) else "stops"
         yield say(lang, f"tree.note.{key}", answer=show_answer(tree, 0))
+    elif stops and has_smoothed_means(tree):
+        yield say(lang, "pictures.note.else_prediction")
     elif stops:
         yield say(lang, "pictures.note.else_mean" if tree.is_regression else "pictures.note.else")
     if tree.divides_rows and len(tree.nodes) > 1:

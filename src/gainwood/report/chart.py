@@ -49,6 +49,8 @@ class Chart:
     x: Axis
     y: Axis
     lines: list[Line]
+    figures: Sequence[tuple[str, str]] = ()
+    """Headings and values, to be set out under the chart."""
 
     @property
     def left(self) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from gainwood.quality import Quality
@@ -58,7 +59,13 @@ def size_chart(quality: Quality, lang: str) -> Chart | None:
         level = [(leaves, quality.ensemble.value) for leaves in ends]
         lines.insert(0, Line("reference", say(lang, "report.chart.ensemble"), level))
     note = "ensemble_note" if quality.ensemble else "sizes_note"
-    return _against_leaves(quality.aim, lines, note, lang)
+    named = [(f"≤ {size.max_leaves}", size.score) for size in quality.sizes]
+    named.append((say(lang, "report.chart.tree"), own))
+    if quality.ensemble:
+        named.append((say(lang, "report.chart.ensemble"), quality.ensemble))
+    figures = [(name, show_score(quality.aim, score.value, lang)) for name, score in named]
+    chart = _against_leaves(quality.aim, lines, note, lang)
+    return chart and replace(chart, figures=figures)
 
 
 def growth_chart(measure: ScoreName, curves: dict[str, Curve], lang: str) -> Chart | None:

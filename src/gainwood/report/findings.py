@@ -68,10 +68,10 @@ def as_training(tree: Tree, table: Rows) -> Training | None:
         training = encode_training_for(tree.schema, *table)
     except InputError:
         return None  # As other rows, it gets an error of its own if it is unfit for that too.
-    known, found = tree.nodes, recount(tree.nodes, training, tree.blends_gaps)
+    known, found = tree.nodes, recount(tree.nodes, training, tree.divides_rows)
     a_row = known.weight[0] / training.table.n_rows
     is_same = np.allclose(found.counts, known.counts, _SAME_COUNTS, _SAME_COUNTS * a_row)
-    is_same &= np.allclose(found.mean, known.mean, _SAME_COUNTS, _SAME_COUNTS * known.spread[0])
+    is_same &= np.allclose(found.mean, known.mean, _SAME_COUNTS, _SAME_COUNTS * known.deviation[0])
     return training if is_same else None
 
 
@@ -119,7 +119,7 @@ def of_training_table(
             on_fold=lambda *trial: trials.append(trial),
         )
     curves = {}
-    if tree.blends_gaps:
+    if tree.divides_rows:
         # The tree's counts cannot tell how `predict` does on a row that it divides.
         curves["training"] = measured_curve([(tree, training)])
     if trials and quality and not has_other_sizes(quality):

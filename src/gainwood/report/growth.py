@@ -54,7 +54,7 @@ def node_losses(tree: Tree) -> Floats:
     """
     nodes = tree.nodes
     if tree.is_regression:
-        totals = nodes.weight * (nodes.spread**2 + (tree.value[:, 0] - nodes.mean) ** 2)
+        totals = nodes.weight * (nodes.deviation**2 + (tree.value[:, 0] - nodes.mean) ** 2)
     else:
         totals = (nodes.counts * _costs(tree).T[tree.decision]).sum(axis=1)
     losses: Floats = totals / nodes.weight[0]

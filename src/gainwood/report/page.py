@@ -22,6 +22,7 @@ from gainwood.words.catalogue import say, with_and
 from gainwood.words.conditions import describe, describe_all
 from gainwood.words.nodes import (
     has_divided_rows,
+    has_smoothed_means,
     leads_with_rate,
     show_answer,
     show_node_rows,
@@ -133,17 +134,13 @@ class Page:
     def rate(self, value: float) -> str:
         """A segment's rate or mean."""
         if self.tree.is_regression:
-            return show_estimate(value, float(self.tree.nodes.spread[0]), self.lang)
+            return show_estimate(value, float(self.tree.nodes.deviation[0]), self.lang)
         return show_rate(value, self.lang)
 
     @property
     def has_own_answers(self) -> bool:
         """Whether the segments' answers say more than their means do."""
-        tree = self.tree
-        return not tree.is_regression or any(
-            show_answer(tree, each.node, self.lang) != self.rate(tree.nodes.mean[each.node])
-            for each in self.listed
-        )
+        return not self.tree.is_regression or has_smoothed_means(self.tree)
 
     @property
     def rate_name(self) -> str:
@@ -166,10 +163,11 @@ class Page:
             "largest": len(self.listed) < n_all,
             f"{kind}_note": True,
             "total_note" if tree.is_regression else "capture_note": has_capture,
+            "smoothed_note": has_smoothed_means(tree),
             "shifted_note": any(
                 each.rate_has_shifted or each.share_has_shifted for each in self.listed
             ),
-            "fallback_note": tree.blends_gaps or any(each.can_stop for each in self._captions),
+            "fallback_note": tree.divides_rows or any(each.can_stop for each in self._captions),
         }
         fields = {"listed": len(self.listed), "all": show_count(n_all, lang), "label": label}
         keys = [key for key, applies in is_said.items() if applies]

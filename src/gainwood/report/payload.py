@@ -15,8 +15,14 @@ from gainwood.table.schema import Column
 from gainwood.tree.conditions import branch_conditions
 from gainwood.tree.tree import CLASS_TIE, Test, Tree
 from gainwood.words.conditions import describe
-from gainwood.words.nodes import has_divided_rows, positive_rate, show_answer, show_contents
-from gainwood.words.values import show_rate, show_value
+from gainwood.words.nodes import (
+    has_divided_rows,
+    has_smoothed_means,
+    positive_rate,
+    show_answer,
+    show_contents,
+)
+from gainwood.words.values import show_estimate, show_rate, show_value
 
 MOST_VALUES_IN_BRIEF = 12
 """A condition that only points to its node lists so many categories."""
@@ -50,11 +56,12 @@ def model_data(tree: Tree, palette: Palette, by_importance: list[int], lang: str
             pairs = nodes.listed_category[part].tolist(), nodes.listed_branch[part].tolist()
             listed[node] = dict(zip(*pairs, strict=True))
     # Only a blend computes with the probabilities; elsewhere they are just printed.
-    is_exact = tree.blends_gaps or tree.is_regression
+    is_exact = tree.divides_rows or tree.is_regression
     return {
         "target": show_value(tree.schema.target),
         "classes": [show_value(label) for label in tree.schema.classes],
         "positive": tree.positive,
+        "hasSmoothedMeans": has_smoothed_means(tree),
         "hasClassWeights": tree.settings.class_weight is not None,
         "colours": palette.classes,
         "columns": {at: column_data(tree.schema.columns[at]) for at in by_importance},
@@ -72,7 +79,7 @@ def model_data(tree: Tree, palette: Palette, by_importance: list[int], lang: str
         "contents": [show_contents(tree, node, lang) for node in every_node],
         "counts": nodes.counts.tolist(),
         "values": (tree.value if is_exact else tree.value.round(_PRINTED_DIGITS)).tolist(),
-        "shares": tree.share.tolist() if tree.blends_gaps else None,
+        "shares": tree.share.tolist() if tree.divides_rows else None,
         "classTie": CLASS_TIE,
     }
 
@@ -127,6 +134,8 @@ def column_data(column: Column) -> dict[str, Any]:
 
 def _lead(tree: Tree, node: int, lang: str) -> str:
     """The one figure by which a node is compared with its siblings."""
+    if tree.is_regression and tree.nodes.weight[node]:
+        return show_estimate(float(tree.nodes.mean[node]), float(tree.nodes.deviation[node]), lang)
     if tree.positive is None:
         return show_answer(tree, node, lang)
     return show_rate(positive_rate(tree, node), lang)

@@ -60,6 +60,14 @@ def has_divided_rows(tree: Tree) -> bool:
     return tree.divides_rows and bool((abs(counts - counts.round()) > _WHOLE_ROW_ERROR).any())
 
 
+def has_smoothed_means(tree: Tree) -> bool:
+    """Whether a regression tree predicts other numbers than the means of its nodes' rows."""
+    nodes, has_rows = tree.nodes, tree.nodes.weight > 0
+    return tree.is_regression and not np.allclose(
+        tree.value[has_rows, 0], nodes.mean[has_rows], ROUNDING_ERROR, 0
+    )
+
+
 def looks_like_number(label: str) -> bool:
     """Whether a label would run together with a figure beside it, as in "3 1, 2 0"."""
     return label[0] in "0123456789-"

@@ -41,7 +41,11 @@ function tryRow(model, router, texts) {
 function answerParts(model, { answer, value, ends }) {
   const target = html("span", { class: "word" }, `${model.target} = `);
   const heading = html("h3", {}, target, html("output", {}, answer));
-  if (model.classes.length === 0) return [heading];
+  if (model.classes.length === 0) {
+    const mean = model.leads[ends[0].node];
+    const differs = model.hasSmoothedMeans && mean !== answer;
+    return differs ? [heading, note(say("smoothed_mean", { mean }))] : [heading];
+  }
   const likely = [...value.keys()]
     .filter((at) => value[at] > 0 || at === model.positive)
     .sort(
