@@ -10,6 +10,7 @@ from gainwood.app.rows import LabelledRows
 from gainwood.app.steps import check_place
 from gainwood.app.workbench import Workbench
 from gainwood.edit import Candidate
+from gainwood.edit.candidates import show_gain
 from gainwood.explain import explain
 from gainwood.report.histograms import Bins, bars, choose_bins, histogram, round_width, show_edge
 from gainwood.report.payload import column_data
@@ -20,8 +21,7 @@ from gainwood.tree.membership import keys_at, rows_by_node, weights_at
 from gainwood.tree.tree import Test, Tree
 from gainwood.words.catalogue import say
 from gainwood.words.conditions import describe
-from gainwood.words.languages import localised
-from gainwood.words.values import show_estimate, show_rate, show_value
+from gainwood.words.values import show_value
 
 _MOST_CANDIDATES, _MOST_CATEGORIES = 8, 200
 _MOST_BRANCHES_NAMED, _MOST_VALUES_NAMED = 3, 2
@@ -61,11 +61,6 @@ def node_arithmetic(tree: Tree, rows: LabelledRows, node: int, lang: str) -> dic
 
 
 def _candidate_row(tree: Tree, position: int, candidate: Candidate, lang: str) -> dict[str, Any]:
-    def show(figure: float) -> str:
-        if tree.is_regression:
-            return show_estimate(figure, lang=lang)
-        return localised(f"{figure:.4f}", lang)
-
     branches = candidate.branches[: 1 if candidate.threshold is not None else _MOST_BRANCHES_NAMED]
     words = [
         describe(each.condition, with_name=False, lang=lang, most_values=_MOST_VALUES_NAMED)
@@ -77,8 +72,8 @@ def _candidate_row(tree: Tree, position: int, candidate: Candidate, lang: str) -
         "position": position,
         "name": show_value(candidate.column),
         "split": " | ".join(words),
-        "gain": show(candidate.gain),
-        "ratio": show(candidate.gain_ratio or 0),
+        "gain": show_gain(tree, candidate.gain, lang),
+        "ratio": show_gain(tree, candidate.gain_ratio or 0, lang),
     }
 
 
@@ -165,13 +160,12 @@ def _categories(
     stacks = bars(tree, workbench.page.palette, places, len(codes) + 1, target, weights)
     amounts = target if tree.is_regression else target == tree.positive
     rates = np.bincount(places, weights * amounts, len(codes))[: len(codes)] / sizes[codes]
-    show = workbench.page.rate if tree.is_regression else lambda rate: show_rate(rate, lang)
     rows = [
         {
             "code": code,
             "name": show_value(column.categories[code]),
             "bar": stack,
-            "lead": show(rate) if workbench.page.is_ranked else "",
+            "lead": workbench.page.rate(rate) if workbench.page.is_ranked else "",
             "rows": float(sizes[code]),
             "branch": branch_of.get(code, 0),
             "rate": rate,

@@ -60,10 +60,10 @@ class PartitionedTable:
         counts = passes.add_up(partial(_missing_counts, self.schema), self.pieces)
         return dict(zip(self.schema.names, counts.tolist(), strict=True))
 
-    def sample(self, n_rows: int, seed: int = 0) -> Training:
+    def sample(self, n_rows: int) -> Training:
         """So many random rows, or the whole table if it has no more, in memory and in order."""
         ends = np.cumsum(self.sizes)
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(0)
         rows = np.sort(rng.choice(self.n_rows, min(n_rows, self.n_rows), replace=False))
         by_piece = np.split(rows, np.searchsorted(rows, ends[:-1]))
         tasks = [

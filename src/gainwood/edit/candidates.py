@@ -73,6 +73,11 @@ class Candidate:
     branches: tuple[Branch, ...]
 
 
+def show_gain(tree: Tree, gain: float, lang: str) -> str:
+    """A candidate's gain. In regression its size depends on the target's unit."""
+    return show_estimate(gain, lang=lang) if tree.is_regression else localised(f"{gain:.4f}", lang)
+
+
 def list_candidates(tree: Tree, operations: NodeOperations, search: SplitSearch) -> list[Candidate]:
     """The splits that a search found, the best first."""
     schema, candidates = operations.training.schema, []
@@ -161,7 +166,8 @@ class Candidates(Sequence[Candidate]):
         header = [say(lang, f"edit.{key}") for key in ("column", *figures, "branch", "rows")]
         rows = [[*header, self._summary_name()]]
         for each in self:
-            start = [show_value(each.column), *(self._figure(getattr(each, x)) for x in figures)]
+            gains = (show_gain(self._tree, getattr(each, name), lang) for name in figures)
+            start = [show_value(each.column), *gains]
             for branch in each.branches[:_MOST_BRANCHES]:
                 text = describe(
                     branch.condition, with_name=False, lang=lang, most_values=_MOST_VALUES
@@ -176,11 +182,6 @@ class Candidates(Sequence[Candidate]):
         is_corrected = any(each.corrected_gain != each.gain for each in self)
         has_ratio = any(each.gain_ratio is not None for each in self)
         return ["gain", *["corrected_gain"] * is_corrected, *["gain_ratio"] * has_ratio]
-
-    def _figure(self, figure: float) -> str:
-        if self._tree.is_regression:
-            return show_estimate(figure, lang=self._lang)
-        return localised(f"{figure:.4f}", self._lang)
 
     def _summary_name(self) -> str:
         if self._tree.positive is not None:

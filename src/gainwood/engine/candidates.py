@@ -183,16 +183,10 @@ class SplitFinder:
         return search_entries(dataset, self.plan, entries, self.n_threads)
 
 
-def candidate_splits(
-    training: Training,
-    settings: Settings,
-    rows: Ints | None = None,
-    fractions: Floats | None = None,
-    n_threads: int = 1,
-) -> SplitSearch:
-    """Search one node; for many, keep a `SplitFinder`."""
+def candidate_splits(training: Training, settings: Settings, n_threads: int = 1) -> SplitSearch:
+    """Search a whole table as one node; for many nodes, keep a `SplitFinder`."""
     finder = SplitFinder(training, Plan.of(settings), n_threads)
-    return finder.search(rows, fractions).with_every_stump()
+    return finder.search().with_every_stump()
 
 
 def search_root(

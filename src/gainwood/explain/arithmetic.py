@@ -1,7 +1,7 @@
 """The numbers behind each node, from the functions that grew the tree. Information is in bits."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from gainwood.engine.candidates import ColumnSplit, SplitFinder
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
 from gainwood.explain.splits import Branches, WorkedSplit, most_telling
+from gainwood.explain.working import Working
 from gainwood.learn.c45.tidying import lower_thresholds
 from gainwood.learn.default.greedy import greedy_plan, weigh_classes
 from gainwood.learn.default.sample import draw_sample
@@ -31,59 +32,6 @@ _SAME_SCORES = 1e-6
 _MOST_SLACK_ROWS = 1e3
 
 
-@dataclass(frozen=True, eq=False)
-class Working:
-    """One node's arithmetic.
-
-    Attributes
-    ----------
-    rows, fractions
-        As `rows_by_node` gives them.
-    counts : array
-        The weight of each class.
-    impurity : float
-        That of the node's rows, by the tree's criterion.
-    is_searched : bool
-        False at a leaf that is pure or at the depth limit, where the learner looked at no column.
-    splits : list of WorkedSplit
-        The best split of each column that offers one, in table order.
-    winner : WorkedSplit or None
-        The one of them that is best when this node is taken alone; None if costs or class
-        weights steer the learner.
-    taken : WorkedSplit or None
-        The tree's own split; None at a leaf. After a search or pruning it may be none of `splits`.
-    average_gain : float
-        C4.5's bar.
-    tie : float
-        Scores this close are equal.
-    weighed_winner : WorkedSplit or None
-        With costs or class weights, the best split of the rows as the learner weighs them.
-    is_weighed_winner : bool
-        Whether that is the tree's own split.
-    is_minor : bool
-        Whether the node is too small, in a large tree, for its rivals' branches to be looked into.
-    """
-
-    node: int
-    rows: Ints
-    fractions: Floats | None
-    counts: Floats
-    impurity: float
-    is_searched: bool = True
-    splits: list[WorkedSplit] = field(default_factory=list)
-    winner: WorkedSplit | None = None
-    taken: WorkedSplit | None = None
-    average_gain: float = 0.0
-    tie: float = TIE_BITS
-    weighed_winner: WorkedSplit | None = None
-    is_weighed_winner: bool = False
-    is_minor: bool = False
-
-    def are_tied(self, one: WorkedSplit, other: WorkedSplit) -> bool:
-        """Whether the learner finds two splits equally good."""
-        return abs(one.merit - other.merit) <= self.tie
-
-
 def work_out(
     tree: Tree,
     training: Training,
@@ -98,17 +46,15 @@ def work_out(
     """
     unit = float(tree.nodes.weight[0] / weights_at(training, np.arange(len(training.target))).sum())
     search = _NodeSearch(tree, training, most, minor_share)
-    is_pure = np.count_nonzero(tree.nodes.counts, axis=1) <= 1
-    if tree.is_regression:
-        is_pure = tree.nodes.deviation**2 == 0
+    is_pure = tree.nodes.is_pure
     is_unsearched = tree.nodes.is_leaf & (is_pure | (tree.nodes.outcome == Outcome.MAX_DEPTH))
     for node, rows, fractions in rows_by_node(tree, training, nodes):
         _check_same_rows(tree, training, node, rows, unit * weights_at(training, rows, fractions))
         if is_unsearched[node]:
-            counts = tree.nodes.counts[node]
-            is_mixed = counts.any() and not is_pure[node]
-            impurity = _impurity(tree, training, node, rows, fractions) if is_mixed else 0.0
-            yield Working(node, rows, fractions, counts, impurity, is_searched=False)
+            impurity = 0.0 if is_pure[node] else _impurity(tree, training, node, rows, fractions)
+            yield Working(
+                node, rows, fractions, tree.nodes.counts[node], impurity, is_searched=False
+            )
         else:
             yield search.at(node, rows, fractions)
 
@@ -134,16 +80,15 @@ def _check_same_rows(
     tree: Tree, training: Training, node: int, rows: Ints, weights: Floats
 ) -> None:
     nodes, target = tree.nodes, training.target[rows]
-    found = np.array([weights.sum()])
-    if not tree.is_regression:
-        found = np.bincount(target.astype(np.intp), weights, len(tree.schema.classes))
-    counts = nodes.counts[node]
-    is_same = (np.abs(found - counts) <= _SAME_COUNTS * (1 + counts)).all()
+    counts, mean = nodes.counts[node], nodes.mean[node]
+    if tree.is_regression:
+        found, slack = np.array([weights.sum()]), _SAME_COUNTS * (abs(mean) + nodes.deviation[0])
+        is_same = not weights.any() or abs(np.average(target, weights=weights) - mean) <= slack
+    else:
+        found, is_same = np.bincount(target.astype(np.intp), weights, len(counts)), True
+    is_same = is_same and (np.abs(found - counts) <= _SAME_COUNTS * (1 + counts)).all()
     if is_same and training.weights is None:
         is_same = abs(len(training.target) / nodes.weight[0] - 1) <= _SAME_COUNTS
-    if is_same and tree.is_regression:
-        slack = _SAME_COUNTS * (abs(nodes.mean[node]) + nodes.deviation[0])
-        is_same = abs(np.average(target, weights=weights) - nodes.mean[node]) <= slack
     if not is_same:
         raise InputError(
             f"The rows that reach node {node} are not those that the model was fitted on. Pass the "
@@ -234,7 +179,7 @@ class _NodeSearch:
         is_taken = is_taken and _divide_alike(working.taken, winner, scale)
         return replace(working, weighed_winner=winner, is_weighed_winner=is_taken)
 
-    def _gap_shares(self, column: int, rows: Ints, fractions: Floats | None) -> Floats | float:
+    def _missing_shares(self, column: int, rows: Ints, fractions: Floats | None) -> Floats | float:
         """For each class, the part of its weight at a node that is divided among the branches."""
         if not self.tree.divides_rows:
             return 0.0
@@ -267,7 +212,7 @@ class _NodeSearch:
         """The split that the tree took, scored from its children's counts."""
         tree, column = self.tree, int(self.tree.nodes.column[node])
         children = slice(tree.nodes.children(node).start, tree.nodes.children(node).stop)
-        missing = counts * self._gap_shares(column, place.rows, place.fractions)
+        missing = counts * self._missing_shares(column, place.rows, place.fractions)
         table = tree.nodes.counts[children] - np.outer(tree.share[children], missing)
         if missing.any():
             table[table < _SAME_COUNTS * counts] = 0

@@ -6,10 +6,10 @@ import numpy as np
 
 from gainwood.engine.plan import C45_SLACK, Plan
 from gainwood.errors import InputError
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Block, Derivation, Paragraph, Table
 from gainwood.explain.every_split import MOST_GROUPED_CATEGORIES, EverySplit, every_split
 from gainwood.explain.notation import Notation
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import Floats
 from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training

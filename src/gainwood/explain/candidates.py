@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from gainwood.engine.candidates import candidate_splits
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Paragraph, Table
 from gainwood.explain.equations import Equations
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit, most_telling
+from gainwood.explain.working import Working
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gainwood.engine.plan import Plan
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Block, Derivation, Table
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
+from gainwood.explain.working import Working
 from gainwood.tree.tree import CLASS_TIE, EDITS, Outcome, Tree
 from gainwood.words.languages import localised
 from gainwood.words.nodes import show_answer

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Equation, Factor, Fraction, Logarithm, Power, Term, sum_of
 from gainwood.explain.impurities import Group, entropy_terms, impurity_terms
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
+from gainwood.explain.working import Working
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
 from gainwood.words.languages import localised

@@ -15,7 +15,7 @@ from gainwood.engine.midpoints import cuts_between
 from gainwood.engine.plan import Plan
 from gainwood.engine.state import FRACTIONAL, OWN_BRANCH
 from gainwood.errors import InputError
-from gainwood.explain.arithmetic import Working
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import MISSING, Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.conditions import Condition

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from gainwood.explain.arithmetic import Working, work_out
+from gainwood.explain.arithmetic import work_out
 from gainwood.explain.candidate_tables import candidate_table
 from gainwood.explain.candidates import CandidateListing
 from gainwood.explain.decisions import search_table, why_leaf, why_split
@@ -14,6 +14,7 @@ from gainwood.explain.equations import Equations
 from gainwood.explain.notation import Notation, show_base
 from gainwood.explain.picture import picture_of
 from gainwood.explain.row_listing import rows_table
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree

@@ -1,8 +1,8 @@
 """The training rows at a node, as a table."""
 
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.document import Table
 from gainwood.explain.notation import Notation
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import MISSING, Ints
 from gainwood.table.encoded import Training
 from gainwood.tree.membership import keys_at, weights_at

@@ -19,9 +19,9 @@ def listing(values: Iterable[object], limit: int = 5) -> str:
     return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def counted(count: int, noun: str) -> str:
     """Put a count before its noun: '1 row', '1,200 rows'."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
 
 
 def missing_note(column: str, spellings: Iterable[object], cells: int) -> str:

@@ -7,22 +7,8 @@ import polars as pl
 
 # In a column of numbers or dates these mean "missing", in any letter case.
 MISSING_MARKERS = (
-    *(
-        "na",
-        "n/a",
-        "n.a.",
-        "<na>",
-        "nan",
-        "-nan",
-        "nat",
-        "null",
-        "none",
-        r"\n",
-        "?",
-        ".",
-        "-",
-        "--",
-    ),
+    *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none"),
+    *(r"\n", "?", ".", "-", "--"),
     *("\u2013", "\u2014", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
     *("#н/д", "#nv"),
 )

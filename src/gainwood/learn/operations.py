@@ -5,12 +5,11 @@ those. The tree's categories must be at the positions that the table's schema ha
 `tree/reshape.py` has the operations that need no rows, and `engine/counting.py` counts any table.
 """
 
-import math
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, groupby, pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import msgspec
@@ -21,22 +20,20 @@ from gainwood.engine.candidates import ColumnSplit, SplitFinder, SplitSearch
 from gainwood.engine.counting import recount_over
 from gainwood.engine.fixed_point import Scales, scales_of
 from gainwood.engine.plan import Plan
-from gainwood.engine.state import BEST_SIDE, FRACTIONAL, OWN_BRANCH
+from gainwood.engine.state import FRACTIONAL
 from gainwood.errors import InputError
 from gainwood.learn import learn_tree
 from gainwood.learn.c45.tidying import lower_thresholds, threshold_columns, values_below
+from gainwood.learn.given_splits import given_stumps
 from gainwood.learn.monotonic import reversals
-from gainwood.runtime.memory import LARGEST_KEY, MISSING, Floats, Ints, float_key
+from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
-from gainwood.table import values as cell
-from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
-from gainwood.table.schema import Category, Column
 from gainwood.tree.importance import gains_of
 from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.membership import rows_through, weights_at
-from gainwood.tree.reshape import cut_off, graft, stump, subtree_at, without_idle_tests
-from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
+from gainwood.tree.reshape import cut_off, graft, subtree_at, without_idle_tests
+from gainwood.tree.tree import Nodes, Outcome, Test, Tree
 
 # A search holds its node's entries, which for a million rows are tens of megabytes.
 _NODES_REMEMBERED = 6
@@ -192,7 +189,7 @@ class NodeOperations:
         else:
             cells = part.table.columns[column]
             assert cells is not None
-            stumps = self._stumps(described, column, cells.keys(), at, groups)
+            stumps = given_stumps(described, column, cells.keys(), at, groups, self.plan.missing)
             choices = [with_levels_listed(each, part.schema) for each in stumps]
         counted = [self._counted(choice, part) for choice in choices]
         criterion = self.plan.criterion_for(len(part.schema.classes))
@@ -201,10 +198,7 @@ class NodeOperations:
             counted,
             key=lambda each: (not reversals(each, directions), gains_of(each, criterion)[0]),
         )
-        is_pure = (
-            (chosen.counts > 0).sum(axis=1) == 1 if part.schema.classes else chosen.deviation == 0
-        )
-        outcome = np.where(is_pure, Outcome.PURE, Outcome.UNGROWN)
+        outcome = np.where(chosen.is_pure, Outcome.PURE, Outcome.UNGROWN)
         outcome[0] = Outcome.BY_HAND
         return replace(chosen, outcome=outcome)
 
@@ -226,43 +220,6 @@ class NodeOperations:
         return recount_over(
             nodes, lambda ask, merge: ask(part), scales.n_classes, self._divides_rows, scales
         )
-
-    def _stumps(
-        self, column: Column, position: int, keys: Ints, at: Any, groups: Any
-    ) -> list[Nodes]:
-        """A given test, with each place for missing values that the learner allows."""
-        is_category = column.kind == "category"
-        if column.ordered and groups is None:
-            groups, at = (
-                [column.categories[: _position_of(column, at, _positions(column)) + 1]],
-                None,
-            )
-        if (at is not None, groups is not None) != (not is_category, is_category):
-            holds, give = (
-                ("categories", "groups") if is_category else ("ordered values", "a threshold")
-            )
-            raise InputError(f"{column.name!r} holds {holds}. To split it, give {give}.")
-        test, cut, branch_of, known = Test.CATEGORIES, 0, {}, keys[keys != MISSING]
-        if is_category:
-            present = np.flatnonzero(np.bincount(known)).tolist()
-            branch_of = _branches_of(column, groups, present)
-            n_groups = max(2, len(groups), 1 + max(branch_of.values(), default=0))
-            sizes = np.bincount([branch_of[x] for x in present], minlength=n_groups)
-        else:
-            test, cut = Test.THRESHOLD, _key_of(column, at)
-            sizes = np.bincount(known > cut, minlength=2)
-        if not sizes.all():
-            raise InputError(
-                f"That split of {column.name!r} leaves a branch without rows. Choose one that "
-                "divides the node's values."
-            )
-        n_branches = len(sizes)
-        by_rule = {BEST_SIDE: range(n_branches), OWN_BRANCH: [n_branches], FRACTIONAL: [NO_BRANCH]}
-        places = by_rule[self.plan.missing] if (keys == MISSING).any() else [NO_BRANCH]
-        return [
-            stump(test, position, max(n_branches, place + 1), cut, branch_of, place)
-            for place in places
-        ]
 
 
 def as_recounted(nodes: Nodes, has_changed: NDArray[np.bool_]) -> Nodes:
@@ -302,54 +259,3 @@ def _heirs(old: Nodes, new: Nodes) -> dict[int, int]:
         if before not in heirs and after not in heirs.values():
             heirs[before] = after
     return heirs
-
-
-def _key_of(column: Column, threshold: Any) -> int:
-    value = cell.plain(threshold, column.name)
-    number = math.nan if value is None else cell.comparable(value, column)
-    if not math.isfinite(number):
-        raise InputError(f"The threshold for {column.name!r} must be finite, not {threshold!r}.")
-    if column.kind == "number":
-        return float_key(float(number))
-    return min(max(math.floor(number), MISSING + 1), LARGEST_KEY)
-
-
-def _branches_of(
-    column: Column, groups: Sequence[Iterable[Any]], present: list[int]
-) -> dict[int, int]:
-    """The branch of each category that is present at the node, by its position in the column.
-
-    An ordered column's groups must be ranges. They take the branches in its order.
-    """
-    positions, named = _positions(column), dict[int, int]()
-    for branch, group in enumerate(groups):
-        for given in [group] if isinstance(group, str) else group:
-            if (position := _position_of(column, given, positions)) in named:
-                raise InputError(f"{given!r} is in two groups of {column.name!r}. Correct them.")
-            named[position] = branch
-    listed = sorted({*present, *named}) if column.ordered else present
-    branches = [named.get(position, len(groups)) for position in listed]
-    if column.ordered:
-        runs = [branch for branch, _ in groupby(branches)]
-        if len(set(runs)) < len(runs):
-            raise InputError(
-                f"{column.name!r} is ordered, so each group must be a range of its levels, "
-                f"{first_few(column.categories)}. Correct the groups, or fit with the column in "
-                "`categorical`."
-            )
-        branches = [runs.index(branch) for branch in branches]
-    return dict(zip(listed, branches, strict=True))
-
-
-def _positions(column: Column) -> dict[Category, int]:
-    return {category: at for at, category in enumerate(column.categories)}
-
-
-def _position_of(column: Column, given: Any, positions: dict[Category, int]) -> int:
-    value = cell.plain(given, column.name)
-    if value is None or (category := cell.as_category(value)) not in positions:
-        raise InputError(
-            f"{given!r} is not a category of {column.name!r}, which has "
-            f"{first_few(column.categories)}."
-        )
-    return positions[category]

@@ -4,7 +4,6 @@ The tree changes only where that is strictly better, as in Zhou's *Machine Learn
 a split that ties is not made, and afterwards, a subtree that ties is not cut off.
 """
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Encoded
 from gainwood.tree.membership import rows_through
-from gainwood.tree.reshape import cut_off, level_order
-from gainwood.tree.tree import Outcome, Tree, decide
+from gainwood.tree.reshape import with_leaves_at
+from gainwood.tree.tree import Tree, decide
 
 # Losses this close, as a ratio, are equal.
 _SAME_LOSS = 1e-12
@@ -54,7 +53,7 @@ def prune_while_growing(tree: Tree, validation: HeldOutRows) -> Pruned:
         if node == 0 or is_split[nodes.parent[node]]:
             trials.append(answers.try_change(node, answers.change_by_split(node)))
             is_split[node] = trials[-1].is_accepted
-    return Pruned(first_loss, trials, answers.loss, _with_leaves_at(tree, ~is_split))
+    return Pruned(first_loss, trials, answers.loss, with_leaves_at(tree, ~is_split))
 
 
 def prune_afterwards(tree: Tree, validation: HeldOutRows) -> Pruned:
@@ -73,7 +72,7 @@ def prune_afterwards(tree: Tree, validation: HeldOutRows) -> Pruned:
         is_cut[node] = trials[-1].is_accepted
         if not is_cut[node]:
             by_subtree[node] = change
-    return Pruned(first_loss, trials, answers.loss, _with_leaves_at(tree, is_cut))
+    return Pruned(first_loss, trials, answers.loss, with_leaves_at(tree, is_cut))
 
 
 class _Answers:
@@ -128,10 +127,3 @@ class _Answers:
         if self._tree.is_regression:
             return float(weights[rows] @ (answers[:, 0] - target[rows]) ** 2)
         return float(weights[rows] @ (decide(answers) != target[rows]))
-
-
-def _with_leaves_at(tree: Tree, where: NDArray[np.bool_]) -> Tree:
-    nodes = tree.nodes
-    kept = level_order(nodes.first_child, np.where(where, 0, nodes.n_children))
-    pruned = cut_off(nodes, where, Outcome.PRUNED)
-    return replace(tree, nodes=pruned, value=tree.value[kept], decision=tree.decision[kept])

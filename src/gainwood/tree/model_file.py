@@ -116,13 +116,14 @@ def _records(tree: Tree) -> Iterator[NodeRecord]:
             id=at,
             prediction=tree.answer(at),
             counts=nodes.counts[at].tolist(),
-            probabilities=None if tree.is_regression else tree.value[at].tolist(),
             outcome=outcomes[nodes.outcome[at]],
             removed_leaves=int(nodes.removed_leaves[at]),
             removed_column=names[nodes.removed_column[at]],
         )
         if tree.is_regression:
             record.mean, record.spread = float(nodes.mean[at]), float(nodes.deviation[at])
+        else:
+            record.probabilities = tree.value[at].tolist()
         if nodes.n_children[at]:
             column = schema.columns[nodes.column[at]]
             record.test, record.column = tests[nodes.test[at]], column.name

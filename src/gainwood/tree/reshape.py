@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.runtime.memory import Ints
-from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test
+from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -139,3 +139,11 @@ def cut_off(nodes: Nodes, where: NDArray[np.bool_], outcome: Outcome) -> Nodes:
         removed_column=np.where(where, nodes.column, nodes.removed_column),
     )
     return select(marked, level_order(nodes.first_child, n_children))
+
+
+def with_leaves_at(tree: Tree, where: NDArray[np.bool_]) -> Tree:
+    """Prune a model at the marked nodes. Every node that remains keeps its answer."""
+    nodes = tree.nodes
+    kept = level_order(nodes.first_child, np.where(where, 0, nodes.n_children))
+    pruned = cut_off(nodes, where, Outcome.PRUNED)
+    return replace(tree, nodes=pruned, value=tree.value[kept], decision=tree.decision[kept])

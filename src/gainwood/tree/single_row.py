@@ -37,11 +37,7 @@ class Walker:
             keys[at] = self._names[at]
         # A second name makes the result a tuple even for one column.
         self._pick = itemgetter(*keys, keys[0])
-        self._answers: list[Label] = (
-            tree.value[:, 0].tolist()
-            if tree.is_regression
-            else [schema.classes[at] for at in tree.decision.tolist()]
-        )
+        self._answers = tree.answers
         # For each inner node: column, first child, cut if the column is of floats, branches.
         self._steps: list[tuple[int, int, float | None, dict[Category, int]] | None] = []
         categories, branches = nodes.listed_category.tolist(), nodes.listed_branch.tolist()

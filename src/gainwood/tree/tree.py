@@ -200,6 +200,11 @@ class Nodes(_ReadOnlyArrays):
         return is_leaf
 
     @property
+    def is_pure(self) -> NDArray[np.bool_]:
+        """Whether no two of a node's rows differ in class, or in number."""
+        return (np.count_nonzero(self.counts, axis=1) <= 1) & (self.deviation == 0)
+
+    @property
     def n_leaves(self) -> int:
         return int(self.is_leaf.sum())
 
@@ -312,11 +317,16 @@ class Tree(_ReadOnlyArrays):
         """The cut of a THRESHOLD node, as a finite value of its column's kind."""
         return threshold_of(self.schema.columns[self.nodes.column[node]], self.nodes.cut[node])
 
+    @cached_property
+    def answers(self) -> list[Label]:
+        """Each node's `answer`."""
+        if self.is_regression:
+            return list(self.value[:, 0].tolist())
+        return [self.schema.classes[at] for at in self.decision.tolist()]
+
     def answer(self, node: int) -> Label:
         """The label, or the number, that a row which ends at `node` is given."""
-        if self.is_regression:
-            return float(self.value[node, 0])
-        return self.schema.classes[self.decision[node]]
+        return self.answers[node]
 
 
 def threshold_of(column: Column, cut: int) -> Threshold:

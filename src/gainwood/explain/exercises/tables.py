@@ -7,7 +7,8 @@ from itertools import product
 import polars as pl
 
 from gainwood.errors import InputError
-from gainwood.explain.arithmetic import Working, work_out
+from gainwood.explain.arithmetic import work_out
+from gainwood.explain.working import Working
 from gainwood.learn import learn_tree
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.marking.precision import Rounding
 from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import Floats
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
-from gainwood.explain.arithmetic import Working, work_out
+from gainwood.explain.arithmetic import work_out
 from gainwood.explain.marking.answers import Answer, loosely
 from gainwood.explain.marking.questions import Examiner, Question, Remark
 from gainwood.explain.notation import Notation
+from gainwood.explain.working import Working
 from gainwood.table.encoded import Training
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from gainwood.explain.arithmetic import Working
 from gainwood.explain.marking.by_hand import SplitByHand, impurity_by_hand
 from gainwood.explain.marking.precision import Rounding
 from gainwood.explain.notation import Notation, show_base
 from gainwood.explain.splits import WorkedSplit
+from gainwood.explain.working import Working
 from gainwood.runtime.memory import Floats
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
