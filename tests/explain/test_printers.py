@@ -7,8 +7,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 import gainwood as gw
+from gainwood.draw.tex import escape
 from gainwood.explain import explain
 from gainwood.settings import Settings
+from gainwood.words.catalogue import messages
 from gainwood.words.values import show_value
 from support.fitting import fit_tree
 from support.programs import compile_latex
@@ -87,3 +89,8 @@ def test_latex_compiles_in_each_language(examples, tmp_path, lang, engine, word)
     source = explain(fit_tree(X, y, Settings(algorithm="c45")), X, y, lang=lang).to_latex()
     assert r"\begin{tikzpicture}" in source
     assert word in compile_latex(source, tmp_path, engine)
+
+
+@pytest.mark.parametrize("area", ["common", "conditions", "explain", "pictures", "tree"])
+def test_no_english_message_needs_xelatex(area):
+    assert max(map(ord, escape(str(messages("en", area))))) <= 0xFF

@@ -21,6 +21,8 @@ _SPELLINGS = str.maketrans(
         "'": r"\textquotesingle{}",
         "`": r"\textasciigrave{}",
         "≤": r"\ensuremath{\le}",
+        "≥": r"\ensuremath{\ge}",
+        "√": r"\ensuremath{\surd}",
         "→": r"\ensuremath{\rightarrow}",
         "\xa0": "~",
         "…": r"\ldots{}",
