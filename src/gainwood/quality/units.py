@@ -14,7 +14,7 @@ from gainwood.settings import CopiesReading
 from gainwood.table.containers import open_table
 from gainwood.table.copies import find_copies, input_digests
 from gainwood.table.encoded import Encoded, Training
-from gainwood.table.groups import grouping_number
+from gainwood.table.groups import grouping_column, number_groups
 from gainwood.table.infer import infer_column
 from gainwood.table.schema import Column
 from gainwood.table.series import read_series
@@ -88,7 +88,7 @@ def find_units(
         division = replace(division, copies=copies.n_copies)
         labellings.append(copies.group)
     if found := groups or repeated_identifier(training):
-        labels = _numbered(found.keys)
+        labels = number_groups(found.keys)
         labellings.append(labels)
         division = replace(
             division,
@@ -102,17 +102,11 @@ def find_units(
 
 
 def repeated_identifier(training: Training) -> RowKeys | None:
-    """Give the identifier that has the fewest values if some repeat, or a number that acts so."""
-    found, fewest = None, training.table.n_rows
-    for column, cells in zip(training.schema.columns, training.table.columns, strict=True):
-        if column.identifier and cells is not None:
-            keys = cells.keys()
-            if (n_values := int(_numbered(keys).max()) + 1) < fewest:
-                found, fewest = RowKeys(column, keys), n_values
-    if found is None and (at := grouping_number(training)) is not None:
-        cells = training.table.columns[at]
-        return cells and RowKeys(training.schema.columns[at], cells.keys())
-    return found
+    """Give the column whose values group the rows, if there is one."""
+    if (at := grouping_column(training)) is None:
+        return None
+    cells = training.table.columns[at]
+    return cells and RowKeys(training.schema.columns[at], cells.keys())
 
 
 def count_seen_rows(
@@ -136,15 +130,6 @@ def count_seen_rows(
         assert cells is not None
         is_seen |= RowKeys(found.column, cells.keys()).is_among(found)
     return int(is_seen.sum())
-
-
-def _numbered(keys: Ints) -> Ints:
-    """Number the distinct keys from 0. A row with a gap belongs with no other."""
-    is_gap = keys == MISSING
-    distinct, numbers = np.unique(keys[~is_gap], return_inverse=True)
-    labels = len(distinct) + is_gap.cumsum() - 1
-    labels[~is_gap] = numbers
-    return labels
 
 
 def _connected(one: Ints, other: Ints) -> Ints:

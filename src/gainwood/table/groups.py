@@ -53,7 +53,41 @@ def with_repeated_identifiers(
     return replace(schema, columns=tuple(columns))
 
 
-def grouping_number(training: Training) -> int | None:
+def grouping_column(training: Training) -> int | None:
+    """Find the identifier that has the fewest values if some repeat, or a number that acts so."""
+    found, fewest = None, training.table.n_rows
+    for at, cells in enumerate(training.table.columns):
+        if training.schema.columns[at].identifier and cells is not None:
+            n_values = int(number_groups(cells.keys()).max()) + 1
+            found, fewest = (at, n_values) if n_values < fewest else (found, fewest)
+    return _grouping_number(training) if found is None else found
+
+
+def number_groups(keys: Ints) -> Ints:
+    """Number the distinct keys from 0. A row with a gap belongs with no other."""
+    is_gap = keys == MISSING
+    distinct, numbers = np.unique(keys[~is_gap], return_inverse=True)
+    labels = len(distinct) + is_gap.cumsum() - 1
+    labels[~is_gap] = numbers
+    return labels
+
+
+def design_effect(training: Training, groups: Ints) -> float:
+    """How many of the rows are worth one independent row, since a group's are alike (Kish, 1965).
+
+    It is the ratio of the variance of the groups' sums of the target to what single rows give.
+    """
+    target = training.target
+    if training.schema.classes:  # The commonest class stands for all.
+        values = 1.0 * (target == np.bincount(target).argmax())
+    else:  # Ranks, so that no outlier decides.
+        values = np.unique(target, return_inverse=True)[1].astype(np.float64)
+    values -= values.mean()
+    sums = np.bincount(groups, values)
+    return max(1.0, float(sums @ sums / (values @ values or 1)))
+
+
+def _grouping_number(training: Training) -> int | None:
     """Find a number, such as an exact income, that groups rows as an identifier would.
 
     It may be a real quantity, so the tree may test it, but its rows must stay in one fold.

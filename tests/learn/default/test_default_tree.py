@@ -136,7 +136,7 @@ def test_looking_ahead_finds_the_small_tree_that_the_best_gain_misses(monkeypatc
     y = a ^ b
     X = np.column_stack([y ^ (rng.random(len(y)) < 0.3), a, b])
     assert fit(X, y).tested_columns == [1, 2]
-    monkeypatch.setattr(distillation, "_LOOKAHEAD_CELLS", 0)
+    monkeypatch.setattr(distillation, "_MEDIUM", distillation.GREEDY)
     assert fit(X, y).nodes.n_leaves > 4
 
 

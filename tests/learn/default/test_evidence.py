@@ -98,6 +98,17 @@ def test_whole_survey_weights_act_as_fractional_ones(search):
     assert leaves(X, y, weights, search=search) == leaves(X, y, nudged, search=search) == 2
 
 
+@SEARCHES
+@pytest.mark.parametrize("effect", [0, 0.4])
+def test_customers_with_several_rows_are_not_learnt_by_heart_through_their_ages(search, effect):
+    rng = np.random.default_rng(0)
+    age, income = rng.integers(18, 80, 400), rng.integers(20, 200, 400)
+    X = {"customer_id": np.arange(400), "age": age, "income": income}
+    X = {name: values.repeat(6) for name, values in X.items()} | {"spend": rng.random(2400)}
+    y = (rng.random(400) < 0.3 + effect * (age > 50)).repeat(6)
+    assert leaves(X, y, search=search) in ((2, 3, 4) if effect else (1,))
+
+
 def test_a_lone_leaf_says_why_and_how_to_see_the_splits():
     model = gw.TreeClassifier().fit({"x": list("aaaabbbb")}, [0, 0, 0, 1, 0, 1, 1, 1])
     assert "better than chance" in model.to_text()

@@ -14,7 +14,7 @@ from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
 from gainwood.learn.default.conflicts import with_fewer_conflicts
 from gainwood.learn.default.counting import counted_on, is_pure
 from gainwood.learn.default.forest import has_many_categories
-from gainwood.learn.default.lookahead import LookAhead
+from gainwood.learn.default.lookahead import GREEDY, Effort, LookAhead
 from gainwood.learn.default.pruning import Prunings, left_children, savings_of
 from gainwood.learn.default.rounding import with_round_thresholds
 from gainwood.learn.default.size import SizePrice
@@ -26,14 +26,13 @@ from gainwood.tree.tree import Nodes
 
 _LEAST_NATS = 0.1
 """What a split must save on the soft labels, however large the tree may be."""
-_GAIN_TO_GO_ON = 0.3
+_GAIN_TO_GO_ON = 0.2
 """Growth stops where the best gain is under this part of what a split must save."""
-_LOOKAHEAD_CELLS = 20_000_000
+_LIGHT, _MEDIUM, _THOROUGH = Effort(3, 4_000_000), Effort(4, 20_000_000), Effort(8, 80_000_000)
+"""Looking ahead gains little in noise, more in an exact rule, and most under a limit on size."""
 _LIGHT_CORRECTION = 0.3 * MANY_SPLITS_CORRECTION
 """Soft labels have no noise to fit, but categories can memorise the rows that they came from."""
 _MOST_LEAVES = 4096
-_MARKUP = 1.3
-"""A search finds better splits than greedy growth did, and so raises the price of a leaf."""
 _ROUNDING_NATS = 6.0
 """About what a 95% interval for a threshold allows in noise. Without noise it allows nothing."""
 
@@ -63,7 +62,7 @@ class _Student:
         price = SizePrice.of(settings, len(self._soft.schema.classes))
         further = (saved[n_splits + 1 :] - saved[n_splits]) / np.arange(1, len(saved) - n_splits)
         least = price.of_one_more(self._soft.root_loss, saved[n_splits], n_splits)
-        return _LEAST_NATS + _MARKUP * float(further.max(initial=least))
+        return _LEAST_NATS + float(further.max(initial=least))
 
 
 class Distillation:
@@ -82,9 +81,11 @@ class Distillation:
         if settings != soft.settings:
             student = max(student, self._greedy, key=lambda each: each.scores(settings).max())
         nodes, _, means = soft.count(student.pruned(settings))
-        losses = partial(soft.losses_at, soft.answers(nodes, means))
+        prices = soft.loss.prices(soft.answers(nodes, means))
         leeway = _ROUNDING_NATS * (1 - soft.trust)
-        nodes = with_round_thresholds(nodes, soft.schema, soft.table, losses, leeway)
+        nodes = with_round_thresholds(
+            nodes, soft.schema, soft.table, soft.amounts(), prices, leeway
+        )
         # A threshold that has moved may leave a test below it with nothing to do.
         nodes = _Student(nodes, soft).pruned(settings)
         if settings.monotonic:
@@ -97,9 +98,12 @@ class Distillation:
         soft, settings = self._soft, self._soft.settings
         price = self._greedy.price_of_a_leaf(settings)
         losses = partial(soft.losses_of_totals, self._dataset)
+        effort = _MEDIUM if soft.trust > 0.1 or not soft.loss.nats_per_unit else _LIGHT
+        if settings.max_leaves is not None or settings.max_depth is not None:
+            effort = _THOROUGH
         # Should looking ahead do worse, the greedy tree is grown again, with its rivals recorded.
-        for cells in (_LOOKAHEAD_CELLS, 0):
-            search = LookAhead(self._dataset, self._plan(price), losses, price, cells)
+        for each in (effort, GREEDY):
+            search = LookAhead(self._dataset, self._plan(price), losses, price, each)
             grown = search.grow(self._entries.copy(), self._plan(_LEAST_NATS), soft.root_loss)
             student = _Student(grown, soft)
             if student.scores(settings).max() >= self._greedy.scores(settings).max():

@@ -20,12 +20,16 @@ from gainwood.settings import Settings
 from gainwood.table.encoded import Encoded
 from gainwood.table.outliers import winsorise
 
-_FIRST_TREES, _MOST_TREES, _FOREST_CELLS = 8, 64, 12_000_000
-_LEAST_SHARE = 0.15
-"""A forest whose first trees earn less of the stack than this is given up."""
-_LEAST_DEVIATIONS, _CLEAR_DEVIATIONS = 2.0, 4.0
+_FEWEST_TREES, _FIRST_TREES, _MOST_TREES = 4, 8, 64
+_FIRST_CELLS, _FOREST_CELLS = 200_000, 12_000_000
+_LEAST_SHARE, _LEAST_DEVIATIONS = 0.15, 2.0
+"""A forest is given up unless its first trees earn this much of the stack, this surely."""
+_CLEAR_DEVIATIONS = 4.0
+"""So sure a forest is believed about a table in which boosting found nothing, such as XOR."""
 _MEMORABLE_CATEGORIES = 20
-_BONUS, _SMALL = 0.25, 1000
+"""A column of so many, such as names, could be memorised even by a forest."""
+_SMALL_TABLE_ROWS, _SMALL_TABLE_SHARE = 1000, 0.25
+"""So few rows cannot show what a forest adds to several columns' signal, so it is given more."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
     dataset = prepare(sample.training)
     if len(dataset.columns) == 0 or np.ptp(sample.training.target) == 0:
         return None
-    coder, seed = Coder(dataset), settings.random_state
+    coder = Coder(dataset)
     codes = coder.codes(sample.training.table)
     if sample.training.schema.classes:
         targets, boosted = _boost_classes(sample, coder, codes, n_threads)
@@ -70,23 +74,24 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
     is_significant = np.any([model.is_significant for model in boosted], axis=0)
     significant = set(dataset.columns[is_significant].tolist())
     tested = {int(dataset.columns[at]) for model in boosted for at in model.tested_columns}
-    # A column of very many categories, such as names, could be memorised even by a forest.
     is_memorable = has_many_categories(dataset, _MEMORABLE_CATEGORIES)
     dataset = _only(dataset, significant | set(dataset.columns[~is_memorable].tolist()))
     if len(dataset.columns) == 0:
         return None
-    forest = Forest(dataset, sample, targets)
-    forest.add_trees(_FIRST_TREES, seed, n_threads)
+    forest = Forest(dataset, sample, targets, settings.random_state)
+    n_cells = dataset.binned.codes.size
+    forest.grow_to(min(max(_FIRST_CELLS // n_cells, _FEWEST_TREES), _FIRST_TREES), n_threads)
     share, deviations = _stack(targets, left_out, forest, sample)
     if not significant and deviations < _CLEAR_DEVIATIONS:
         return None
-    if deviations < _CLEAR_DEVIATIONS:
+    has_earned_a_place = share >= _LEAST_SHARE and deviations >= _LEAST_DEVIATIONS
+    if not has_earned_a_place:
         dataset = _only(dataset, tested)
-    bonus = _BONUS * (len(significant) > 2 and len(targets) < _SMALL)
-    if (share < _LEAST_SHARE or deviations < _LEAST_DEVIATIONS) and not bonus:
+    is_small = len(targets) < _SMALL_TABLE_ROWS and targets.shape[1] > 1
+    bonus = _SMALL_TABLE_SHARE * (is_small and len(significant) > 2)
+    if not (has_earned_a_place or bonus):
         return Ensemble(dataset, targets, left_out, coder, boosted, None, 0)
-    n_trees = min(_MOST_TREES, _FOREST_CELLS // forest.dataset.binned.codes.size)
-    forest.add_trees(max(n_trees - len(forest), 0), seed, n_threads)
+    forest.grow_to(min(max(_FOREST_CELLS // n_cells, _FIRST_TREES), _MOST_TREES), n_threads)
     share = min(1, _stack(targets, left_out, forest, sample)[0] + bonus)
     left_out = left_out + share * forest.is_scored[:, None] * (forest.out_of_bag - left_out)
     return Ensemble(dataset, targets, left_out, coder, boosted, forest, share)

@@ -33,6 +33,7 @@ class Forest:
     sample: Sample
     targets: Floats
     """Each row's target: a 1 for its class, or its number."""
+    seed: int
     out_of_bag: Floats = field(init=False)
     """The answer for each row from the trees that did not see it."""
 
@@ -44,10 +45,9 @@ class Forest:
     def __len__(self) -> int:
         return len(self._trees)
 
-    def add_trees(self, n_trees: int, seed: int, n_threads: int) -> None:
+    def grow_to(self, n_trees: int, n_threads: int) -> None:
         """Grow more trees, and choose the stopping size again on the rows that they left out."""
-        numbers = range(len(self), len(self) + n_trees)
-        for nodes, shares in thread_map(lambda at: self._grow(at, seed), numbers, n_threads):
+        for nodes, shares in thread_map(self._grow, range(len(self), n_trees), n_threads):
             rows, training = np.flatnonzero(shares), self.dataset.training
             ends = route(nodes, training.schema, training.table)[rows]
             votes = self._values(nodes).take(_stopping_nodes(nodes)[ends], axis=0)
@@ -76,11 +76,14 @@ class Forest:
     def _values(self, nodes: Nodes) -> Floats:
         return raw_values(nodes, not self.dataset.training.schema.classes)
 
-    def _grow(self, number: int, seed: int) -> tuple[Nodes, Floats]:
+    def _grow(self, number: int) -> tuple[Nodes, Floats]:
         """A tree, and the share of each row's observations that it did not see."""
         dataset, observations = self.dataset, self.sample.observations
-        rng, schema = np.random.default_rng([seed, number]), dataset.training.schema
-        shares = rng.binomial(observations.astype(np.int64), _SAMPLED_SHARE) / observations
+        rng, schema = np.random.default_rng([self.seed, number]), dataset.training.schema
+        if (groups := self.sample.groups) is None:
+            shares = rng.binomial(observations.astype(np.int64), _SAMPLED_SHARE) / observations
+        else:
+            shares = 1.0 * (rng.random(len(groups)) < _SAMPLED_SHARE)[groups]
         shares[0] = shares[0] if shares.any() else 1
         rows, n_columns = np.flatnonzero(shares), len(dataset.columns)
         # Few columns a node make the trees differ; many find the rare column that matters.

@@ -22,11 +22,21 @@ from gainwood.runtime.memory import Floats, Ints
 from gainwood.tree.reshape import level_order
 from gainwood.tree.tree import Nodes, Rival
 
-_TRIED, _RECORDED = 4, 8
-"""How many columns of a node are tried, and how many of their gains are kept for explanations."""
+_RECORDED = 8
+"""So many columns' figures are kept for each node, for explanations."""
 _MOST_SPLITS = 256
 _CELLS_A_TRIAL = 20_000
 """What a trial costs besides the cells that it visits."""
+
+
+class Effort(NamedTuple):
+    """How many columns a node tries, until so many cells have been visited. Then the best gain."""
+
+    n_tried: int
+    cells: int
+
+
+GREEDY = Effort(1, 0)
 
 
 class _Trial(NamedTuple):
@@ -49,11 +59,10 @@ class LookAhead:
     losses: Callable[[Ints], Floats]
     """The loss of nodes that have these totals, against the answer of the first."""
     price: float
-    cells_left: int
-    """When so many cells have been visited, the best gain decides."""
+    effort: Effort
 
     def __post_init__(self) -> None:
-        self._params = self.dataset.params(self.plan)
+        self._params, self._cells_left = self.dataset.params(self.plan), self.effort.cells
 
     def grow(self, entries: Ints, rest: Plan, root_loss: float) -> Nodes:
         """Search the nodes with the most to gain first, and grow the `rest` greedily.
@@ -99,7 +108,7 @@ class LookAhead:
         ranked = np.argsort(-gains, kind="stable")[:_RECORDED]
         ranked = ranked[gains[ranked] > NO_GAIN].tolist()
         trials = []
-        for column in ranked[: _TRIED if self.cells_left > 0 else 1]:
+        for column in ranked[: self.effort.n_tried if self._cells_left > 0 else 1]:
             split, branch_of = searched.split_by(column, dataset.binned, shards.params)
             node, parts = Divide(0, split, branch_of).parts(shards.shards[0], entries.copy())
             split.first.low, split.first.high = node.low, node.high
@@ -120,7 +129,7 @@ class LookAhead:
         records, roots = raw.records, np.array([1, 1 + len(subtrees[0].records)])
         is_split = records["n_children"] > 0
         n_visits = int((records["end"] - records["start"]) @ is_split)
-        self.cells_left -= _CELLS_A_TRIAL + n_visits * binned.codes.shape[1]
+        self._cells_left -= _CELLS_A_TRIAL + n_visits * binned.codes.shape[1]
         offsets = np.where(np.arange(len(records)) < roots[1], 1, roots[1])
         left, losses = (
             np.where(is_split, records["first_child"] + offsets, LEAF),

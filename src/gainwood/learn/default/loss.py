@@ -44,3 +44,9 @@ class Loss:
     def of_nodes(self, weight: Floats, means: Floats, answers: Floats) -> Floats:
         """Each node's loss with its own answer, less the loss with the answer of the first."""
         return weight * (self.of_rows(means, answers) - self.of_rows(means, answers[0]))
+
+    def prices(self, answers: Floats) -> Floats:
+        """What each answer loses for a unit of each class; in regression, for a 1 and a 0."""
+        units = np.eye(max(answers.shape[1], 2))[:, : answers.shape[1]]
+        each = [self.of_rows(np.broadcast_to(unit, answers.shape), answers) for unit in units]
+        return np.stack(each, axis=1)

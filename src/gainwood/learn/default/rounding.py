@@ -1,7 +1,7 @@
 """Moving each threshold to the roundest value that the data cannot tell from the best."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,18 +12,18 @@ from gainwood.table.schema import Column, Schema
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes, Test
 
-RowLosses = Callable[[Ints, Ints], Floats]
-"""For some rows and a node for each, their losses in nats."""
-
 _LEAST_NATS, _SHARE = 0.2, 0.01
 """Rounding may cost so much, or this share of what is lost without the split."""
 _FAR = 1e300
 
 
 def with_round_thresholds(
-    nodes: Nodes, schema: Schema, table: Encoded, losses: RowLosses, most_nats: float
+    nodes: Nodes, schema: Schema, table: Encoded, amounts: Floats, prices: Floats, most_nats: float
 ) -> Nodes:
-    """Move the thresholds a level at a time. A row that changes sides goes on to a leaf there."""
+    """Move the thresholds a level at a time. A row that changes sides goes on to a leaf there.
+
+    A row's loss in nats at a node is the product of its `amounts` and the node's `prices`.
+    """
     kinds = np.array([column.kind for column in schema.columns])[nodes.column]
     is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", "date"])
     keys = {at: table.columns[at].keys() for at in set(nodes.column[is_movable].tolist())}
@@ -40,7 +40,8 @@ def with_round_thresholds(
         owner = sides[0][rows]
         while (is_below := owner >= level.stop).any():
             owner = np.where(is_below, nodes.parent[owner], owner)
-        rise, cut = losses(rows, sides[0][rows]) - losses(rows, sides[1][rows]), nodes.cut.copy()
+        dearer = prices.take(sides[0][rows], axis=0) - prices.take(sides[1][rows], axis=0)
+        rise, cut = np.einsum("ij,ij->i", amounts.take(rows, axis=0), dearer), nodes.cut.copy()
         order = np.argsort(owner, kind="stable")
         for node, places in zip(
             movable.tolist(), np.split(order, owner[order].searchsorted(movable[1:])), strict=True
@@ -56,7 +57,7 @@ def with_round_thresholds(
 
 def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, most_nats: float) -> int:
     """The new cut, given what each row at the node loses by going left rather than right."""
-    order = np.argsort(keys, kind="stable")[np.count_nonzero(keys == MISSING) :]
+    order = np.argsort(keys)[np.count_nonzero(keys == MISSING) :]
     keys = keys[order]
     ends = np.flatnonzero(keys[1:] != keys[:-1])  # A cut can follow each of these.
     if len(ends) == 0:

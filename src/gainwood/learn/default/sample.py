@@ -21,6 +21,7 @@ from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.copies import find_copies, row_digests
 from gainwood.table.encoded import Training
+from gainwood.table.groups import design_effect, grouping_column, number_groups
 from gainwood.table.schema import CopiesTaken
 
 _MOST_ROWS, _MOST_CELLS, _ROWS_OF_A_WIDE_TABLE = 60_000, 10_000_000, 5_000
@@ -40,6 +41,8 @@ class Sample:
     weights: Floats
     observations: Floats
     """How many independent rows each distinct row was made of."""
+    groups: Ints | None
+    """The number of each row's subject, such as a customer, where subjects have several rows."""
     rows_per_weight: float
     """The weight in the user's table for which a weight of 1 stands."""
     rows_per_observation: float
@@ -72,10 +75,14 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
     kept = kept[_order(training.take(kept))]
     chance = np.where(is_heavy, 1, limit / 2.0**64 + 0.5)[kept]
     weights, observations = copies.weights[kept] / chance, copies.observations[kept]
+    training, groups = training.take(kept), None
+    if (at := grouping_column(training)) is not None and (cells := training.table.columns[at]):
+        groups = number_groups(cells.keys())
+        observations = observations / design_effect(training, groups)
     shares, each = weights / weights.sum(), weights / observations
     rows_per_weight = float(shares @ each)
     weights /= rows_per_weight
-    training = replace(training.take(kept), weights=None if (weights == 1).all() else weights)
+    training = replace(training, weights=None if (weights == 1).all() else weights)
     centre, scale = 0.0, 1.0
     if not schema.classes:
         centre, scale = _typical_scales(training.target, keeps_zero)
@@ -86,6 +93,7 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
         training,
         weights,
         observations,
+        groups,
         rows_per_weight,
         per_observation,
         copies.taken,
@@ -96,7 +104,8 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
 
 def _order(training: Training) -> Ints:
     """By the first columns' values, so that a change of units leaves the random draws alone."""
-    keys = [training.table.columns[at].keys() for at in usable_columns(training.schema)[:_SORTED]]
+    columns = (training.table.columns[at] for at in usable_columns(training.schema)[:_SORTED])
+    keys = [cells.keys() for cells in columns if cells]
     return np.lexsort([training.target, *keys[::-1]])
 
 
@@ -140,6 +149,7 @@ def _drawn(scales: Scales, limits: Ints, heavy: Ints, part: Training) -> tuple[T
     """A part's distinct rows that may be in the sample, and how often it lists each."""
     digests = row_digests(part)
     rows = np.flatnonzero((digests <= limits[_strata(part)]) | np.isin(digests, heavy))
+    rows = rows[_by_identifiers(part, rows)]
     _, first, group = np.unique(digests[rows], True, True)
     weights = np.bincount(group, scales.fixed_weights(part)[rows]) / scales.unit
     return replace(part.take(rows[first]), weights=weights), np.bincount(group).astype(np.float64)
@@ -154,4 +164,13 @@ def _joined(parts: Sequence[tuple[Training, Floats]]) -> tuple[Training, Floats]
     target = np.concatenate([each.target for each in tables])
     table = replace(tables[0].table, n_rows=len(target), columns=columns)
     weights = np.concatenate([each.weights for each in tables])
-    return Training(tables[0].schema, table, target, weights), np.concatenate(n_listed)
+    joined = Training(tables[0].schema, table, target, weights)
+    order = _by_identifiers(joined, np.arange(len(target)))
+    return joined.take(order), np.concatenate(n_listed)[order]
+
+
+def _by_identifiers(part: Training, rows: Ints) -> Ints:
+    """An order for these rows in which equal ones are merged under the same identifier always."""
+    pairs = zip(part.schema.columns, part.table.columns, strict=True)
+    keys = [cells.keys()[rows] for column, cells in pairs if cells and column.identifier]
+    return np.lexsort(keys) if keys else np.arange(len(rows))

@@ -22,7 +22,7 @@ from gainwood.table.encoded import Training
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes, decide
 
-_ROWS, _ROWS_FOR_A_FOREST, _MOST_A_REAL_ROW, _MOST_CELLS = 6_000, 12_000, 100, 2_000_000
+_ROWS, _ROWS_FOR_A_FOREST, _MOST_A_REAL_ROW, _MOST_CELLS = 6_000, 12_000, 100, 800_000
 _NATS_PER_ERROR = 5.0
 """What a wrong label adds to the log loss, times the square of the share that can be predicted."""
 _WEIGHT_STEPS = 256
@@ -43,6 +43,17 @@ class Counted(NamedTuple):
     means: Floats
 
 
+def _n_synthetic(sample: Sample, n_columns: int, has_forest: bool) -> int:
+    """None for a table that has rows enough; a forest is the sign of a tree that needs many."""
+    n_observations = sample.weights.sum()
+    if has_forest:
+        wanted = max(_ROWS_FOR_A_FOREST, 3 * min(len(sample.weights), n_observations))
+    else:
+        wanted = _ROWS if 2 * n_observations < _ROWS else 0
+    n_rows = min(wanted, _MOST_A_REAL_ROW * n_observations, _MOST_CELLS // n_columns)
+    return int(n_rows - n_observations)
+
+
 class SoftLabels:
     """The real rows come first. All the weights add up to the sample's, and losses are in nats."""
 
@@ -50,13 +61,8 @@ class SoftLabels:
         self.sample, self.settings = sample, settings
         real, self._targets = ensemble.dataset, ensemble.targets
         self.schema, n_real = real.training.schema, len(sample.weights)
-        wanted = _ROWS if ensemble.forest is None else _ROWS_FOR_A_FOREST
-        n_observations = sample.weights.sum()
-        n_rows = min(wanted, _MOST_A_REAL_ROW * n_observations, _MOST_CELLS // len(real.columns))
-        rng, n_synthetic = (
-            np.random.default_rng(settings.random_state),
-            int(n_rows - n_observations),
-        )
+        n_observations, rng = sample.weights.sum(), np.random.default_rng(settings.random_state)
+        n_synthetic = _n_synthetic(sample, len(real.columns), ensemble.forest is not None)
         self.table, origins = with_synthetic_rows(real, sample.weights, n_synthetic, rng)
         self._training = Training(self.schema, self.table, real.training.target[origins], None)
         self.weights = np.append(sample.weights, np.ones(len(origins) - n_real))
@@ -68,9 +74,12 @@ class SoftLabels:
             for guess in (ensemble.left_out, mean)
         )
         self._noise, self._explained = float(residual), float(max(1 - residual / total, 0))
-        # The less noise there is, the more a real row's own label is worth beside the ensemble's.
-        self.trust, self.labels = self._explained**2, ensemble.predict(self.table)
-        self.labels[:n_real] += self.trust * (self._targets - self.labels[:n_real])
+        self.trust = self._explained**2
+        """What a real label is worth beside a soft one: 0 in pure noise, and 1 without any."""
+        self.labels = ensemble.predict(self.table)
+        # A row that was observed many times, with little noise, knows better than the ensemble.
+        own = self.trust * (sample.observations - 1).clip(0) / (sample.observations + _PRIOR_ROWS)
+        self.labels[:n_real] += own[:, None] * (self._targets - self.labels[:n_real])
 
         left_out = 0.999 * ensemble.left_out + 0.001 * mean
         self.loss = self._loss(mean, left_out)
@@ -91,7 +100,7 @@ class SoftLabels:
             costs = regrets(self.settings, self.schema.classes, mean)
             if self.settings.objective == "accuracy":
                 return Loss(criterion, 0, _NATS_PER_ERROR, costs)
-            per_error = _NATS_PER_ERROR * (1 if self.settings.costs else self._explained**2)
+            per_error = _NATS_PER_ERROR * (1 if self.settings.costs else self.trust)
             emphasis = np.maximum(mean, 1e-9) ** (-_RARITY_POWER * (len(mean) == 2))
             return Loss(
                 criterion, 1 / criterion.unit, per_error, costs, emphasis / (emphasis @ mean)
@@ -168,10 +177,11 @@ class SoftLabels:
         deviation = scale * np.sqrt(self._noise / _PRIOR_ROWS)
         return shrunk_means(nodes, centre + scale * means[:, 0], deviation, observation)
 
-    def losses_at(self, answers: Floats, rows: Ints, ends: Ints) -> Floats:
-        """What rows lose at these nodes, by their real labels as far as those are trusted."""
-        given, is_real = answers[ends], rows < len(self._targets)
-        losses = (1 - self.trust) * self.weights[rows] * self.loss.of_rows(self.labels[rows], given)
-        paid = self.loss.of_rows(self._targets[rows[is_real]], given[is_real])
-        losses[is_real] += self.trust * self.sample.weights[rows[is_real]] * paid
-        return losses
+    def amounts(self) -> Floats:
+        """What each row has of the units of `Loss.prices`, by real labels as far as trusted."""
+        real = self.trust * self.sample.weights
+        weights = (1 - self.trust) * self.weights
+        amounts = weights[:, None] * self.labels
+        amounts[: len(real)] += real[:, None] * self._targets
+        weights[: len(real)] += real
+        return amounts if self.schema.classes else np.c_[amounts, weights - amounts[:, 0]]

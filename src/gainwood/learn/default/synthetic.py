@@ -48,6 +48,7 @@ def _near_rows(binned: Binned, rows: Ints, rng: np.random.Generator) -> Ints:
         np.minimum(np.abs(codes.take(others, axis=0) - own) * step, _FAR).sum(axis=1)
         for others in tried
     ]
-    distances = np.where(tried == rows, np.inf, distances)
-    nearest: Ints = tried[np.argmin(distances, axis=0), np.arange(len(rows))]
+    nearest: Ints = tried[
+        np.where(tried == rows, np.inf, distances).argmin(axis=0), np.arange(len(rows))
+    ]
     return nearest
