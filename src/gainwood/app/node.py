@@ -12,7 +12,14 @@ from gainwood.app.workbench import Workbench
 from gainwood.edit import Candidate
 from gainwood.edit.candidates import show_gain
 from gainwood.explain import explain
-from gainwood.report.histograms import Bins, bars, choose_bins, histogram, round_width, show_edge
+from gainwood.report.histograms import (
+    BarEdges,
+    bars,
+    choose_bins,
+    histogram,
+    round_width,
+    show_edge,
+)
 from gainwood.report.payload import column_data
 from gainwood.runtime.memory import MISSING, Floats, Ints, float_key, key_floats
 from gainwood.table import values as cell
@@ -108,7 +115,7 @@ def _distribution(
     }
 
 
-def _stops(bins: Bins, keys: Ints, lang: str) -> dict[str, Any]:
+def _stops(bins: BarEdges, keys: Ints, lang: str) -> dict[str, Any]:
     """The slider's places: the present cut, and round values that leave rows on both sides.
 
     Each has its text, the value to send, and its place as a share of the chart's width.

@@ -23,7 +23,6 @@ from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.tree import Nodes, Tree
 
 # Far above the engine's rounding of weights, and far below the effect of one row.
-_SAME_COUNTS = 1e-7
 
 
 def recount(tree: Tree, X: Any, y: Any, sample_weight: Any = None) -> Tree:
@@ -55,10 +54,7 @@ def counted_on(tree: Tree, training: Training) -> Tree:
     """Recount a tree on a table from `encode_rows`. Its own training rows leave it as it is."""
     old = _with_positions(tree, training.schema)
     nodes = counting.recount(old, training, tree.divides_rows)
-    slack = _SAME_COUNTS * old.weight[0] / training.table.n_rows
-    is_same = np.isclose(nodes.counts, old.counts, _SAME_COUNTS, slack).all(axis=1)
-    is_same &= np.isclose(nodes.mean, old.mean, _SAME_COUNTS, _SAME_COUNTS * old.deviation[0])
-    if is_same.all() and old is tree.nodes:
+    if old is tree.nodes and counting.has_same_counts(nodes, old, training.table.n_rows):
         return tree
     settings = tree.settings
     if tree.positive not in (None, replace(tree, nodes=nodes).positive):

@@ -18,6 +18,8 @@ from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes
 
 _SAME_SHARE = 1e-9
+# Sums of the same weights in another order agree to this share.
+_SAME_COUNTS = 1e-7
 
 
 class _Sums(NamedTuple):
@@ -79,6 +81,13 @@ def recount_over(
         for level in nodes.levels[1:]:
             mean[level] = np.where(counts[level, 0] > 0, mean[level], mean[parent[level]])
     return replace(nodes, counts=counts, mean=mean, deviation=deviation)
+
+
+def has_same_counts(found: Nodes, known: Nodes, n_rows: int) -> bool:
+    """Whether a recount on so many rows gave every node what it had, but for rounding."""
+    a_row, deviation = known.weight[0] / n_rows, known.deviation[0]
+    is_same = np.allclose(found.counts, known.counts, _SAME_COUNTS, _SAME_COUNTS * a_row)
+    return is_same and np.allclose(found.mean, known.mean, _SAME_COUNTS, _SAME_COUNTS * deviation)
 
 
 def _no_sums(n_nodes: int, width: int) -> _Sums:

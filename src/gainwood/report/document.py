@@ -6,7 +6,7 @@ from gainwood.errors import InputError
 from gainwood.explain import explain
 from gainwood.quality import segments
 from gainwood.report import findings, markup, payload
-from gainwood.report.findings import Findings, Rows
+from gainwood.report.findings import Findings, TableArguments
 from gainwood.report.histograms import histograms
 from gainwood.report.page import Page
 from gainwood.table.encoded import Training
@@ -22,7 +22,7 @@ def to_html(
     *,
     groups: Any = None,
     time: Any = None,
-    test: Rows | None = None,
+    test: TableArguments | None = None,
     with_quality: bool = True,
     lang: Language = "en",
     n_jobs: int | None = None,
@@ -57,7 +57,7 @@ def to_html(
     return write_report(Page(tree, found, lang), table, training)
 
 
-def write_report(page: Page, table: Rows = (), training: Training | None = None) -> str:
+def write_report(page: Page, table: TableArguments = (), training: Training | None = None) -> str:
     """The page as a file. The training table adds each drawn node's arithmetic and histogram."""
     tree, lang, drawn = page.tree, page.lang, list(page.scene.figures)
     data: dict[str, Any] = page.data() | {"arithmetic": {}, "histograms": {}}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gainwood.engine.counting import recount
+from gainwood.engine.counting import has_same_counts, recount
 from gainwood.errors import InputError
 from gainwood.quality import Quality, Segments, assess, evaluate, segments
 from gainwood.quality.evaluation import GivenRows, aim_of, scorer
@@ -20,10 +20,7 @@ from gainwood.tree.tree import Tree
 from gainwood.words.languages import Language
 from gainwood.words.nodes import has_divided_rows
 
-# Sums of the same weights in another order agree to this share.
-_SAME_COUNTS = 1e-6
-
-Rows = Sequence[Any]
+TableArguments = Sequence[Any]
 """X, y and perhaps the weights."""
 
 
@@ -62,17 +59,14 @@ def has_other_sizes(quality: Quality) -> bool:
     return len({size.leaves for size in quality.sizes}) > 1
 
 
-def as_training(tree: Tree, table: Rows) -> Training | None:
+def as_training(tree: Tree, table: TableArguments) -> Training | None:
     """The table, encoded, if it gives every leaf the rows that the tree counted there."""
     try:
         training = encode_training_for(tree.schema, *table)
     except InputError:
         return None  # As other rows, it gets an error of its own if it is unfit for that too.
-    known, found = tree.nodes, recount(tree.nodes, training, tree.divides_rows)
-    a_row = known.weight[0] / training.table.n_rows
-    is_same = np.allclose(found.counts, known.counts, _SAME_COUNTS, _SAME_COUNTS * a_row)
-    is_same &= np.allclose(found.mean, known.mean, _SAME_COUNTS, _SAME_COUNTS * known.deviation[0])
-    return training if is_same else None
+    found = recount(tree.nodes, training, tree.divides_rows)
+    return training if has_same_counts(found, tree.nodes, training.table.n_rows) else None
 
 
 def training_scores(tree: Tree, training: Training | None = None) -> dict[str, float]:
@@ -95,12 +89,12 @@ def training_scores(tree: Tree, training: Training | None = None) -> dict[str, f
 
 def of_training_table(
     tree: Tree,
-    table: Rows,
+    table: TableArguments,
     training: Training,
     *,
     groups: Any,
     time: Any,
-    test: Rows | None,
+    test: TableArguments | None,
     with_quality: bool,
     lang: Language,
     n_jobs: int | None,
@@ -138,7 +132,7 @@ def of_training_table(
 
 
 def of_other_table(
-    tree: Tree, table: Rows, *, groups: Any, lang: Language, n_jobs: int | None
+    tree: Tree, table: TableArguments, *, groups: Any, lang: Language, n_jobs: int | None
 ) -> Findings:
     """Score the tree as it is on rows that are not its training rows."""
     return Findings(

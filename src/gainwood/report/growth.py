@@ -1,7 +1,7 @@
 """A tree as a series of ever larger trees, and how well each of them does."""
 
 import heapq
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from gainwood.learn.costs import cost_matrix
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Training
-from gainwood.tree.importance import node_gains
+from gainwood.tree.importance import risk_reductions
 from gainwood.tree.predict import predict_classes, predict_values
-from gainwood.tree.reshape import cut_off
-from gainwood.tree.tree import Nodes, Outcome, Tree
+from gainwood.tree.reshape import with_leaves_at
+from gainwood.tree.tree import Nodes, Tree
 
 Measure = Literal["accuracy", "cost", "rmse"]
 
@@ -31,7 +31,7 @@ class Curve:
 def growth_order(tree: Tree) -> Ints:
     """The inner nodes, taking next the reachable split with the most gain times rows."""
     nodes = tree.nodes
-    merit = (node_gains(tree) * nodes.weight).tolist()
+    merit = risk_reductions(nodes, tree.criterion).tolist()
     order, waiting = [], [(0.0, 0)]
     while waiting:
         _, node = heapq.heappop(waiting)
@@ -50,7 +50,7 @@ def measure_of(tree: Tree) -> Measure:
 def node_losses(tree: Tree) -> Floats:
     """What each node, as a leaf, adds to the mean squared error, cost or error on training rows.
 
-    It is only close for C4.5 with gaps: the counts score each part of a divided row by itself.
+    It is only close where C4.5 divided rows: the counts score each part of a row by itself.
     """
     nodes = tree.nodes
     if tree.is_regression:
@@ -85,12 +85,7 @@ def measured_curve(trials: list[tuple[Tree, Training]]) -> Curve:
 
 def cut_back(tree: Tree, splits: Ints) -> Tree:
     """The tree with only these inner nodes, which must include their own ancestors."""
-    nodes = tree.nodes
-    is_split = np.zeros(len(nodes), dtype=bool)
-    is_split[splits] = True
-    is_kept = np.concatenate([[True], is_split[nodes.parent[1:]]])
-    smaller = cut_off(nodes, ~is_split, Outcome.PRUNED)
-    return replace(tree, nodes=smaller, value=tree.value[is_kept], decision=tree.decision[is_kept])
+    return with_leaves_at(tree, ~np.isin(np.arange(len(tree.nodes)), splits))
 
 
 def thinned(length: int, most: int) -> Ints:

@@ -48,7 +48,7 @@ class Histogram(msgspec.Struct, frozen=True):
     caption: str
 
 
-class Bins(NamedTuple):
+class BarEdges(NamedTuple):
     """So many bins of one width on each side of a cut."""
 
     column: Column
@@ -72,7 +72,7 @@ class Bins(NamedTuple):
 
 
 def show_edge(column: Column, edge: float | int, lang: str) -> str:
-    """What `Bins.edge` gives, as text; none if it lies past the end of the calendar."""
+    """What `BarEdges.edge` gives, as text; none if it lies past the end of the calendar."""
     if column.kind == "number":
         return show_ordered(edge, lang)
     if column.kind == "time":
@@ -111,7 +111,13 @@ def histograms(
 
 
 def histogram(
-    tree: Tree, palette: Palette, bins: Bins, keys: Ints, target: Any, weights: Floats, lang: str
+    tree: Tree,
+    palette: Palette,
+    bins: BarEdges,
+    keys: Ints,
+    target: Any,
+    weights: Floats,
+    lang: str,
 ) -> Histogram:
     """Count rows, given by their keys, targets and weights, into the bins."""
     known, name = keys != MISSING, show_value(bins.column.name)
@@ -133,7 +139,7 @@ def histogram(
     )
 
 
-def choose_bins(column: Column, cut: int, keys: Ints) -> Bins:
+def choose_bins(column: Column, cut: int, keys: Ints) -> BarEdges:
     """Bins of a round width that have the cut as an edge."""
     keys = keys[keys != MISSING]
     offsets = _offsets(column, cut, keys[:: 1 + len(keys) // _SAMPLED_VALUES])
@@ -150,7 +156,7 @@ def choose_bins(column: Column, cut: int, keys: Ints) -> Bins:
     least = max(least, steps.min() * (1 - _SLACK) if len(steps) else 1, _TINY)
     width = round_width(column, least)
     n_left = math.floor(-low / width + _SLACK) + 1
-    return Bins(column, cut, n_left, max(math.ceil(high / width - _SLACK), 1), width)
+    return BarEdges(column, cut, n_left, max(math.ceil(high / width - _SLACK), 1), width)
 
 
 def _offsets(column: Column, cut: int, keys: Ints) -> Floats:

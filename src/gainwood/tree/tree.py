@@ -191,10 +191,6 @@ class Nodes(_ReadOnlyArrays):
         return read_only(np.divide(self.weight, above, out=alike, where=above > 0))
 
     @property
-    def spread(self) -> Floats:
-        return self.deviation
-
-    @property
     def is_leaf(self) -> NDArray[np.bool_]:
         is_leaf: NDArray[np.bool_] = self.n_children == 0
         return is_leaf
@@ -277,8 +273,6 @@ class Tree(_ReadOnlyArrays):
     @property
     def divides_rows(self) -> bool:
         return self.settings.divides_rows
-
-    blends_gaps = divides_rows
 
     @cached_property
     def positive(self) -> int | None:
