@@ -82,7 +82,7 @@ class Examples:
         return self.encoded.schema.classes
 
     @cached_property
-    def gaps(self) -> dict[str, int]:
+    def missing_counts(self) -> dict[str, int]:
         """How many cells of each input column are missing."""
         return {column.name: nan_as_null(unnamed(column)).null_count() for column in self.X}
 
@@ -191,18 +191,18 @@ def labelled_rows(
     is_known = nan_as_null(labels).is_not_null()
     if is_known.all():
         return X, y, values
-    gaps = (~is_known).arg_true()
+    unlabelled = (~is_known).arg_true()
     if not is_known.any():
         raise InputError(
             f"{cells.source}: the target {quote(y.name)} is empty. Name another with --target."
         )
     if not answers.drop_missing_target:
         raise InputError(
-            f"{cells.source}: the target {quote(y.name)} is missing in {counted(len(gaps), 'row')} "
-            f"(first at {cells.locate(gaps[0])}). Give --drop-missing-target to leave such rows "
-            "out, or name another column with --target."
+            f"{cells.source}: the target {quote(y.name)} is missing in "
+            f"{counted(len(unlabelled), 'row')} (first at {cells.locate(unlabelled[0])}). Give "
+            "--drop-missing-target to leave such rows out, or name another column with --target."
         )
-    notes.append(f"Left out {counted(len(gaps), 'row')} with no {quote(y.name)}.")
+    notes.append(f"Left out {counted(len(unlabelled), 'row')} with no {quote(y.name)}.")
     values = None if values is None else values[is_known.to_numpy()]
     return X.filter(is_known), labels.filter(is_known).alias(y.name), values
 

@@ -52,8 +52,8 @@ class PartitionedExamples(Examples):
         return self.table.schema.classes
 
     @cached_property
-    def gaps(self) -> dict[str, int]:
-        return self.table.gaps()
+    def missing_counts(self) -> dict[str, int]:
+        return self.table.missing_counts()
 
     def learn(self, settings: Settings, n_threads: int, progress: Progress) -> Tree:
         return learn_partitioned(self.table, settings, n_threads, progress)

@@ -38,12 +38,12 @@ def fit_record(examples: Examples, tree: Tree) -> dict[str, Any]:
 
 
 def _column_facts(examples: Examples, tree: Tree) -> list[dict[str, Any]]:
-    """Give each input column's kind, its gaps, and whether the learner left it out."""
+    """Give each input column's kind, its missing values, and whether the learner left it out."""
     return [
         {
             "name": column.name,
             "kind": column.kind,
-            "missing": examples.gaps[column.name],
+            "missing": examples.missing_counts[column.name],
             "left_out_as_identifier": column.identifier and tree.settings.skips_identifiers,
         }
         for column in tree.schema.columns

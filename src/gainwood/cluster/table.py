@@ -55,7 +55,7 @@ class PartitionedTable:
         """The same rows, with the weights that `weigh` gives each piece."""
         return replace(self, pieces=passes.keep(partial(_reweigh, weigh, self.schema), self.pieces))
 
-    def gaps(self) -> dict[str, int]:
+    def missing_counts(self) -> dict[str, int]:
         """How many cells of each column are missing."""
         counts = passes.add_up(partial(_missing_counts, self.schema), self.pieces)
         return dict(zip(self.schema.names, counts.tolist(), strict=True))

@@ -22,8 +22,6 @@ from gainwood.table.schema import Column, Schema
 from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.tree import Nodes, Tree
 
-# Far above the engine's rounding of weights, and far below the effect of one row.
-
 
 def recount(tree: Tree, X: Any, y: Any, sample_weight: Any = None) -> Tree:
     """The same tests, with these rows' counts and the answers that follow from them."""

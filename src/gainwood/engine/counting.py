@@ -18,7 +18,7 @@ from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes
 
 _SAME_SHARE = 1e-9
-# Sums of the same weights in another order agree to this share.
+# Far above the rounding of fixed-point weights, and far below the effect of one row.
 _SAME_COUNTS = 1e-7
 
 

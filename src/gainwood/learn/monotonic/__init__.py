@@ -117,7 +117,7 @@ def reversals(nodes: Nodes, directions: Mapping[int, int]) -> list[tuple[int, in
     """(node, child of lower values, child of higher values) wherever their rows are reversed."""
     is_regression = nodes.counts.shape[1] == 1
     rates = nodes.mean if is_regression else nodes.frequencies[:, -1]
-    slack = _SAME_RATE * (nodes.spread[0] if is_regression else 1)
+    slack = _SAME_RATE * (nodes.deviation[0] if is_regression else 1)
     found = []
     for node in np.flatnonzero(np.isin(nodes.column, list(directions))).tolist():
         children = [at for at in _value_children(nodes, node).tolist() if nodes.weight[at]]

@@ -185,7 +185,7 @@ function exampleCell({ kind, format = {} }) {
   );
 }
 
-/** A field's `value` (null for a gap) and its `echo`, or else a `complaint`. */
+/** A field's `value` (null for a missing value) and its `echo`, or else a `complaint`. */
 function readCell(written, column, missingMarkers) {
   // NFKC would make 102 of 10².
   const text = written

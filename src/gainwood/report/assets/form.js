@@ -84,17 +84,21 @@ function answerParts(model, { answer, value, ends }) {
 function ending(model, { node, reason }) {
   const fields = { node: String(node), column: model.columns[model.column[node]]?.name };
   const key =
-    reason === undefined ? "ends_at_leaf" : reason === GAP ? "ends_at_gap" : "ends_at_unseen";
+    reason === undefined
+      ? "ends_at_leaf"
+      : reason === NO_VALUE
+        ? "ends_at_missing"
+        : "ends_at_unseen";
   return html("p", { "data-end": node }, say(key, fields), " ", model.contents[node]);
 }
 
 function pathParts(model, router, { cells, result: { ends, reached } }) {
   const steps = (end) => [conditionList(model, router.path(end.node)), ending(model, end)];
   if (ends.length === 1) return steps(ends[0]);
-  const gaps = new Set(
+  const lacking = new Set(
     reached.map((node) => model.column[node]).filter((at) => cells[at] === null),
   );
-  const columns = [...gaps].map((at) => model.columns[at].name).join(say("comma"));
+  const columns = [...lacking].map((at) => model.columns[at].name).join(say("comma"));
   const largest = ends.toSorted((one, other) => other.share - one.share);
   const part = (end) =>
     html(

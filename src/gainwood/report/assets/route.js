@@ -1,7 +1,7 @@
 // Sending a row down the tree, as tree/single_row.py does. The page needs its own, since the
 // reader types the row offline. tests/report/test_try_a_row.py holds it equal to `predict`.
 
-const GAP = -1;
+const NO_VALUE = -1;
 const NOT_LISTED = -2;
 
 class Router {
@@ -46,7 +46,7 @@ class Router {
 
   branch(node, cell) {
     const { missingBranch, listed, cuts, columns, column } = this.model;
-    if (cell === null) return missingBranch[node] < 0 ? GAP : missingBranch[node];
+    if (cell === null) return missingBranch[node] < 0 ? NO_VALUE : missingBranch[node];
     if (node in listed) return listed[node][cell] ?? NOT_LISTED;
     if (!(node in cuts)) return 0;
     const cut = (columns[column[node]].kind === "number" ? Number : BigInt)(cuts[node]);
@@ -68,7 +68,7 @@ class Router {
       reached.push(node);
       if (branch >= 0) {
         waiting.push([this.firstChild[node] + branch, share]);
-      } else if (branch === GAP && shares) {
+      } else if (branch === NO_VALUE && shares) {
         for (const child of this.children(node).reverse()) {
           waiting.push([child, share * shares[child]]);
         }
