@@ -6,13 +6,13 @@ import pytest
 from gainwood.learn import learn_tree
 from gainwood.learn.reduced_error import (
     HeldOutRows,
-    _with_leaves_at,
     prune_afterwards,
     prune_while_growing,
 )
 from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from gainwood.tree.predict import predict_classes, predict_values
+from gainwood.tree.reshape import with_leaves_at
 from support.explained import CRITERIA, mixed_table
 
 LEARNERS = [{"algorithm": "id3"}, {"algorithm": "c45", "prune": False}, CRITERIA["squared_error"]]
@@ -35,7 +35,7 @@ def test_each_trial_has_the_loss_of_its_own_tree(learner, prune):
     is_leaf = np.full(len(tree.nodes), prune is prune_while_growing)
     for node, before, after, is_accepted in pruned.trials:
         changed = is_leaf ^ (np.arange(len(is_leaf)) == node)
-        expected = [loss(_with_leaves_at(tree, each)) for each in (is_leaf, changed)]
+        expected = [loss(with_leaves_at(tree, each)) for each in (is_leaf, changed)]
         assert [before, after] == pytest.approx(expected)
         assert is_accepted == (expected[1] < expected[0] - 1e-9)
         is_leaf = changed if is_accepted else is_leaf
