@@ -64,11 +64,11 @@ def grouping_column(training: Training) -> int | None:
 
 
 def number_groups(keys: Ints) -> Ints:
-    """Number the distinct keys from 0. A row with a gap belongs with no other."""
-    is_gap = keys == MISSING
-    distinct, numbers = np.unique(keys[~is_gap], return_inverse=True)
-    labels = len(distinct) + is_gap.cumsum() - 1
-    labels[~is_gap] = numbers
+    """Number the distinct keys from 0. A row with a missing key belongs with no other."""
+    is_missing = keys == MISSING
+    distinct, numbers = np.unique(keys[~is_missing], return_inverse=True)
+    labels = len(distinct) + is_missing.cumsum() - 1
+    labels[~is_missing] = numbers
     return labels
 
 

@@ -191,10 +191,6 @@ class Nodes(_ReadOnlyArrays):
         return read_only(np.divide(self.weight, above, out=alike, where=above > 0))
 
     @property
-    def spread(self) -> Floats:
-        return self.deviation
-
-    @property
     def is_leaf(self) -> NDArray[np.bool_]:
         is_leaf: NDArray[np.bool_] = self.n_children == 0
         return is_leaf

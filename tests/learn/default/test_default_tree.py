@@ -79,7 +79,7 @@ def test_nodes_describe_the_real_rows_and_no_others(settings, seed):
     for node in range(len(nodes)):
         here = np.array([node in path for path in paths])
         if tree.is_regression:
-            found = nodes.weight[node], nodes.mean[node], nodes.spread[node]
+            found = nodes.weight[node], nodes.mean[node], nodes.deviation[node]
             assert found == pytest.approx((here.sum(), y[here].mean(), y[here].std()), abs=1e-6)
         else:
             assert nodes.counts[node].tolist() == np.bincount(y[here], minlength=3).tolist()
