@@ -20,10 +20,10 @@ def find_outliers(target: Floats, weights: Floats, reach: float = _REACH) -> NDA
 
 
 def winsorise(target: Floats, expected: Floats, weights: Floats) -> Floats:
-    """Pull each outlier in until it is no further from what is expected than other rows get."""
+    """Pull each outlier in until it is as near to what is expected as nearly all rows are."""
     precision = _precision(weights)
     residuals = (target - expected) * precision
-    limited = residuals.clip(-_REACH * _usual(-residuals), _REACH * _usual(residuals))
+    limited = residuals.clip(-_usual(-residuals), _usual(residuals))
     return np.where(find_outliers(target, weights), expected + limited / precision, target)
 
 

@@ -6,7 +6,7 @@ from gainwood.tree.tree import Outcome, Tree
 from gainwood.words.catalogue import say, with_commas
 from gainwood.words.languages import localised
 from gainwood.words.nodes import leads_with_rate, show_event, show_positive
-from gainwood.words.values import show_count, show_share, show_value
+from gainwood.words.values import show_count, show_estimate, show_share, show_value
 
 _MOST_LISTED = 6
 # Half of a printed rate's last digit.
@@ -51,7 +51,12 @@ def constraint_notes(tree: Tree, lang: str) -> Iterator[str]:
 
 
 def probability_notes(tree: Tree, lang: str) -> Iterator[str]:
-    """How far the predicted probabilities are from the printed rates, if visibly."""
+    """How far the predictions are from the real rates or means, if visibly."""
+    if tree.is_regression and tree.settings.algorithm == "auto":
+        leaves = tree.nodes.is_leaf
+        most = float(abs(tree.value[leaves, 0] - tree.nodes.mean[leaves]).max())
+        if most > _VISIBLE_DIFFERENCE * tree.nodes.deviation[0]:
+            yield say(lang, "tree.note.shrunk", amount=localised(show_estimate(most), lang))
     if not leads_with_rate(tree):
         return
     nodes = tree.nodes

@@ -33,8 +33,6 @@ _LIGHT, _MEDIUM, _THOROUGH = Effort(3, 4_000_000), Effort(4, 20_000_000), Effort
 _LIGHT_CORRECTION = 0.3 * MANY_SPLITS_CORRECTION
 """Soft labels have no noise to fit, but categories can memorise the rows that they came from."""
 _MOST_LEAVES = 4096
-_ROUNDING_NATS = 6.0
-"""About what a 95% interval for a threshold allows in noise. Without noise it allows nothing."""
 
 
 class _Student:
@@ -82,9 +80,8 @@ class Distillation:
             student = max(student, self._greedy, key=lambda each: each.scores(settings).max())
         nodes, _, means = soft.count(student.pruned(settings))
         prices = soft.loss.prices(soft.answers(nodes, means))
-        leeway = _ROUNDING_NATS * (1 - soft.trust)
         nodes = with_round_thresholds(
-            nodes, soft.schema, soft.table, soft.amounts(), prices, leeway
+            nodes, soft.schema, soft.table, soft.amounts(), prices, soft.trust
         )
         # A threshold that has moved may leave a test below it with nothing to do.
         nodes = _Student(nodes, soft).pruned(settings)

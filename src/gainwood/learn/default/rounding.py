@@ -12,17 +12,20 @@ from gainwood.table.schema import Column, Schema
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes, Test
 
-_LEAST_NATS, _SHARE = 0.2, 0.01
-"""Rounding may cost so much, or this share of what is lost without the split."""
+_LEAST_NATS, _SHARE = 0.7, 0.01
+"""Rounding may cost so much, and this share of what is lost without the split."""
+_INTERVAL_NATS = 3.5
+"""What a 95% interval for a threshold allows on noisy labels (Hansen, 2000)."""
 _FAR = 1e300
 
 
 def with_round_thresholds(
-    nodes: Nodes, schema: Schema, table: Encoded, amounts: Floats, prices: Floats, most_nats: float
+    nodes: Nodes, schema: Schema, table: Encoded, amounts: Floats, prices: Floats, trust: float
 ) -> Nodes:
     """Move the thresholds a level at a time. A row that changes sides goes on to a leaf there.
 
-    A row's loss in nats at a node is the product of its `amounts` and the node's `prices`.
+    A row's loss in nats at a node is the product of its `amounts` and the node's `prices`. The
+    share `trust` of the amounts is by the real labels.
     """
     kinds = np.array([column.kind for column in schema.columns])[nodes.column]
     is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", "date"])
@@ -48,14 +51,12 @@ def with_round_thresholds(
         ):
             column = int(nodes.column[node])
             own = keys[column][rows[places]]
-            cut[node] = _roundest(
-                schema.columns[column], int(cut[node]), own, rise[places], most_nats
-            )
+            cut[node] = _roundest(schema.columns[column], int(cut[node]), own, rise[places], trust)
         nodes = replace(nodes, cut=cut)
     return nodes
 
 
-def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, most_nats: float) -> int:
+def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, trust: float) -> int:
     """The new cut, given what each row at the node loses by going left rather than right."""
     order = np.argsort(keys)[np.count_nonzero(keys == MISSING) :]
     keys = keys[order]
@@ -66,33 +67,31 @@ def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, most_nats: flo
     best = min(max(int(keys[ends].searchsorted(cut, "right")) - 1, 0), len(ends) - 1)
     if totals[best] > totals.min() + 1e-9:
         best = int(totals.argmin())
-    cut = cut if keys[ends[best]] <= cut < keys[ends[best] + 1] else int(keys[ends[best]])
-    leeway = max(min(_SHARE * (min(totals[[0, -1]]) - totals[best]), most_nats), _LEAST_NATS)
-    barred = np.flatnonzero(totals > totals[best] + leeway)
-    first = barred[barred < best].max(initial=-1) + 1
-    last = barred[barred > best].min(initial=len(ends)) - 1
-    picked = np.array([*keys[ends[[first, last]]], *keys[ends[[first, last]] + 1], cut])
-    low, last_low, first_high, high, was = (
-        picked if column.kind == "date" else key_floats(picked)
-    ).tolist()
-    if not math.isfinite(high - low):
+    at_stake = min(totals[[0, -1]]) - totals[best]
+    leeway = _LEAST_NATS + _SHARE * at_stake + _INTERVAL_NATS * trust
+    # Without noise, no row may change sides.
+    is_allowed = totals <= totals[best] + min(leeway, 2 * _INTERVAL_NATS * (1 - trust))
+    is_date = column.kind == "date"
+    lows, highs = (x if is_date else key_floats(x) for x in (keys[ends], keys[ends + 1]))
+    middle, largest = lows[best] / 2 + highs[best] / 2, max(abs(lows[0]), abs(highs[-1]))
+    if not math.isfinite(middle):
         return cut
-    for value, step in (
-        _round_days(was) if column.kind == "date" else _round_numbers(was, low, high)
-    ):
-        # Keep off the values on either side, unless they are neighbours, as 1 and 2 are, or the
-        # value is so round that it can hardly lie between them by chance.
-        is_free = math.isclose(first_high - low, step) or step > 10 * (high - low)
-        is_clear = low + (first_high - low) / 4 <= value <= high - (high - last_low) / 4
-        if is_clear or (is_free and low <= value < high):
-            return int(value) if column.kind == "date" else float_key(value)
-    return cut
+    for value, step in _round_days(int(middle)) if is_date else _round_numbers(middle, largest):
+        at = int(lows.searchsorted(value, "right")) - 1
+        if at >= 0 and value < highs[at] and is_allowed[at]:
+            # Keep off the values on either side, unless they are neighbours, as 1 and 2 are, or
+            # lie close together beside the step.
+            gap = float(highs[at]) - float(lows[at])
+            is_inside = abs(value - float(lows[at]) - gap / 2) <= gap / 4
+            if is_inside or math.isclose(gap, step) or step > 3 * gap:
+                return int(value) if is_date else float_key(value)
+    return cut if keys[ends[best]] <= cut < keys[ends[best] + 1] else int(keys[ends[best]])
 
 
-def _round_numbers(near: float, low: float, high: float) -> Iterator[tuple[float, float]]:
+def _round_numbers(near: float, largest: float) -> Iterator[tuple[float, float]]:
     """Values on either side of `near` in steps of 100, 50, 10, 5..., each with its step."""
-    top = math.ceil(math.log10(max(abs(low), abs(high))))
-    for exponent in range(min(top, 307), max(top - 15, -300), -1):
+    top = math.ceil(math.log10(min(largest, 1e3 * abs(near) or largest, 1e306)))
+    for exponent in range(top, max(top - 18, -300), -1):
         for digit, power in ((1, exponent), (5, exponent - 1)):
             step = digit * 10.0**power
             below = math.floor(near / step)
