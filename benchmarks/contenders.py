@@ -21,11 +21,23 @@ def _limits(load):
 def gainwood(load):
     kind = gw.TreeRegressor if load.regression else gw.TreeClassifier
     model = kind(search="greedy", prune=False, n_jobs=THREADS, **_limits(load))
+    if load.are_codes:
+        model.set_params(categorical=list(range(load.X.shape[1])))
+    if load.directions:
+        if "monotonic" not in model.get_params():
+            return None
+        model.set_params(monotonic={at: way for at, way in enumerate(load.directions) if way})
     return model.fit(load.X, load.y, sample_weight=load.weights).predict
 
 
 def id3(load):
     return gw.ID3Classifier(n_jobs=THREADS, **_limits(load)).fit(load.X, load.y).predict
+
+
+def cart(load):
+    if not hasattr(gw, "CARTClassifier"):
+        return None
+    return gw.CARTClassifier(n_jobs=THREADS, **_limits(load)).fit(load.X, load.y).predict
 
 
 def _categorised(X):
@@ -60,14 +72,17 @@ def _fit_on_numbers(model, load, gap=None):
 def scikit_learn(load):
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+    options = _limits(load) | {"monotonic_cst": load.directions}
     if load.regression:
-        return _fit_on_numbers(DecisionTreeRegressor(**_limits(load)), load)
-    return _fit_on_numbers(DecisionTreeClassifier(criterion="entropy", **_limits(load)), load)
+        return _fit_on_numbers(DecisionTreeRegressor(**options), load)
+    return _fit_on_numbers(DecisionTreeClassifier(criterion="entropy", **options), load)
 
 
 def onedal(load):
     from sklearnex.ensemble import RandomForestClassifier, RandomForestRegressor
 
+    if load.directions:
+        return None
     logging.getLogger("sklearnex").setLevel(logging.ERROR)
     kind = RandomForestRegressor if load.regression else RandomForestClassifier
     model = kind(
@@ -92,7 +107,11 @@ def lightgbm(load):
         "num_threads": THREADS,
         "verbose": -1,
     }
-    model = lgb.train(parameters, lgb.Dataset(X, load.y, weight=load.weights), 1)
+    if load.directions:
+        parameters["monotone_constraints"] = load.directions
+    categories = list(range(X.shape[1])) if load.are_codes else "auto"
+    table = lgb.Dataset(X, load.y, weight=load.weights, categorical_feature=categories)
+    model = lgb.train(parameters, table, 1)
     return lambda new: _decided(model.predict(convert(new), num_threads=THREADS), load)
 
 
@@ -107,6 +126,8 @@ def xgboost(load):
         "min_child_weight": LEAF_ROWS,
         "nthread": THREADS,
     }
+    if load.directions:
+        parameters["monotone_constraints"] = tuple(load.directions)
     y = load.y
     if load.n_classes > 2:
         X, y = _as_numbers(X), np.eye(load.n_classes, dtype=np.float32)[y]
@@ -120,6 +141,9 @@ def xgboost(load):
 
 def ydf(load):
     import ydf
+
+    if load.directions:
+        return None
 
     def columns(X):
         if isinstance(X, np.ndarray):

@@ -116,6 +116,11 @@ def time_commands(folder, clock):
     report("gainwood fit, 100,000 rows, first compilation", large, 1)
     report("gainwood fit, 100,000 rows, again", large, 1)
     report("gainwood fit, ten rows, with a kernel cache", partial(ten_rows, cache="first"))
+    churn = SHARED / "business" / "telco-churn.csv.gz"
+    if churn.exists():
+        fit_churn = partial(gainwood, "fit", churn, "--target", "churn", cache="churn")
+        report("gainwood fit, telco-churn, first compilation", fit_churn, 1)
+        report("gainwood fit, telco-churn, again", fit_churn)
     flights, page = SHARED / "data" / "large" / "flights.parquet", folder / "flights.html"
     if flights.exists():
         write_page = partial(gainwood, "report", flights, "-o", page, cache="first")

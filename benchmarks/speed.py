@@ -1,6 +1,8 @@
 """Time gainwood beside its peers, in one run on two threads, and print Markdown.
 
-uv run --group peers python benchmarks/speed.py [fit predict classic default scaling]
+uv run --group peers python benchmarks/speed.py [PART ...] [--quick]
+
+To time another version, put its `src` on PYTHONPATH. Rows that it lacks say "cannot".
 """
 
 import argparse
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import contenders
@@ -23,6 +26,12 @@ import gainwood as gw
 
 SLOW_PEERS = ("YDF", "scikit-learn")
 SLOW_PEERS_RUN_ON = ("numeric", "two-valued categories", "flights", "fars", "1,000 rows")
+OTHER_LEARNERS = {
+    "numeric": {"ID3": contenders.id3, "CART": contenders.cart},
+    "two-valued categories": {"ID3": contenders.id3},
+    "26 classes": {"CART": contenders.cart},
+    "fars": {"CART": contenders.cart},
+}
 WEKA = Path("/usr/share/java/weka.jar")
 
 
@@ -57,47 +66,76 @@ def header(title, *cells):
     row(*["---"] * len(cells))
 
 
-def warm_up():
+def warm_up(options):
     """Pay for every library's imports and compilation before any clock starts."""
     load = workloads.numeric(5000)
-    for fit in (contenders.gainwood, *PEERS.values()):
+    for fit in (contenders.gainwood, *options.peers.values()):
         fit(load)(load.X)
 
 
+def geometric_mean(values):
+    return math.exp(np.mean(np.log(list(values))))
+
+
+def ratio(ours, theirs):
+    """The fastest peer's time over ours; NaN if either side did not run."""
+    fastest = min(theirs, default=math.inf)
+    return fastest / ours if math.isfinite(fastest + ours) else math.nan
+
+
 def fit(options):
-    header("Fit", "Table", "gainwood", *PEERS, "Ratio")
+    def timed(learn, load):
+        seconds, predict = best_time(lambda: learn(load), options.seconds)
+        if predict is None:
+            return math.inf, "cannot"
+        return seconds, f"{shown(seconds)}, {quality(predict, load)}"
+
+    header("Fit", "Table", "gainwood", *options.peers, "Ratio")
     ratios = {}
     for name, make in workloads.WORKLOADS.items():
-        load, cells, times = make(), [], []
-        for who, learn in {"gainwood": contenders.gainwood, **PEERS}.items():
-            if who in SLOW_PEERS and not (options.all_peers or name in SLOW_PEERS_RUN_ON):
-                cells.append("not run")
-                continue
-            seconds, predict = best_time(lambda learn=learn, load=load: learn(load))
-            cells.append(f"{shown(seconds)}, {quality(predict, load)}" if predict else "cannot")
-            times.append(seconds if predict else math.inf)
-        ratios[name] = min(times[1:]) / times[0]
-        row(name, *cells, f"{ratios[name]:.1f}")
-        if name in ("numeric", "two-valued categories"):
-            seconds, predict = best_time(lambda load=load: contenders.id3(load))
-            ours = f"{shown(seconds)}, {quality(predict, load)}"
-            row(f"{name}, ID3", ours, *[""] * len(PEERS), f"{min(times[1:]) / seconds:.1f}")
-    mean = math.exp(np.mean(np.log(list(ratios.values()))))
-    print(f"\nGeometric mean of the ratios, ID3's rows apart: **{mean:.1f}**.")
+        load = make()
+        ours, cell = timed(contenders.gainwood, load)
+        runs_slow_peers = options.all_peers or name in SLOW_PEERS_RUN_ON
+        peers = [
+            timed(learn, load)
+            if runs_slow_peers or who not in SLOW_PEERS
+            else (math.inf, "not run")
+            for who, learn in options.peers.items()
+        ]
+        times = [seconds for seconds, _ in peers]
+        ratios[name] = ratio(ours, times)
+        row(name, cell, *(cell for _, cell in peers), f"{ratios[name]:.1f}")
+        for learner, learn in OTHER_LEARNERS.get(name, {}).items():
+            ours, cell = timed(learn, load)
+            row(f"{name}, {learner}", cell, *[""] * len(peers), f"{ratio(ours, times):.1f}")
+    ratios = {name: value for name, value in ratios.items() if not math.isnan(value)}
+    if ratios:
+        mean = geometric_mean(ratios.values())
+        print(f"\nGeometric mean of the ratios, ID3's and CART's rows apart: **{mean:.1f}**.")
     if options.plot:
         options.plot.write_text(ratio_plot(ratios), encoding="utf-8")
 
 
 def predict(options):
-    header("Predict a million rows", "Table", "gainwood", *PEERS, "Ratio")
-    numbers, text = workloads.numeric(100_000), workloads.real("flights")
+    header("Predict a million rows", "Table", "gainwood", *options.peers, "Ratio")
+    text = workloads.real("flights")
     text.X, text.y = text.X.iloc[:100_000], text.y[:100_000]
-    many_numbers = np.tile(numbers.X, (10, 1))
-    many_text = pd.concat([text.X] * 10, ignore_index=True)
-    for name, load, X in [("array", numbers, many_numbers), ("flights, text", text, many_text)]:
-        models = [learn(load) for learn in (contenders.gainwood, *PEERS.values())]
-        times = [best_time(lambda model=model, X=X: model(X), 0.7)[0] for model in models]
-        row(name, *map(shown, times), f"{min(times[1:]) / times[0]:.1f}")
+    loads = {
+        "array": workloads.numeric(100_000),
+        "array, depth 20": workloads.numeric(100_000, depth=20),
+        **{f"array of codes, {n} values": workloads.category_codes(n) for n in (2, 5, 15)},
+        "array of int8 codes, 15 values": workloads.category_codes(15, dtype=np.int8),
+        "flights, text": text,
+    }
+    for name, load in loads.items():
+        X = (
+            pd.concat([load.X] * 10, ignore_index=True)
+            if load is text
+            else np.tile(load.X, (10, 1))
+        )
+        models = [learn(load) for learn in (contenders.gainwood, *options.peers.values())]
+        times = [best_time(partial(model, X), options.seconds / 2)[0] for model in models]
+        row(name, *map(shown, times), f"{ratio(times[0], times[1:]):.1f}")
     model = contenders.gainwood(text).__self__
     one_frame = text.X.iloc[:1]
     one_dict = one_frame.to_dict("records")[0]
@@ -165,6 +203,26 @@ def classic(options):
 
 
 def default(options):
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    def share_of_lightgbm(name, load):
+        ours = (gw.TreeRegressor if load.regression else gw.TreeClassifier)(n_jobs=THREADS)
+        theirs = (LGBMRegressor if load.regression else LGBMClassifier)(n_jobs=THREADS, verbose=-1)
+        times = []
+        for model in (ours, theirs):
+            model.fit(load.X[:5000], load.y[:5000])
+            times.append(best_time(partial(model.fit, load.X, load.y), options.seconds)[0])
+        row(name, f"{len(load.y):,}", *map(shown, times), f"{times[0] / times[1]:.2f}")
+        return times[0] / times[1]
+
+    header("The default fit", "Table", "Rows", "gainwood", "LightGBM", "Share of LightGBM's time")
+    shares = [share_of_lightgbm(name, load) for name, load in workloads.business()]
+    for n_rows in (100, 10_000, 60_000):
+        share_of_lightgbm("numeric", workloads.numeric(n_rows))
+    print(f"\nGeometric mean over the business tables: **{geometric_mean(shares):.2f}**.")
+
+
+def million(options):
     header("The default tree on a million rows", "Learner", "Time", "Accuracy")
     load, model = workloads.numeric(depth=20), gw.TreeClassifier(n_jobs=THREADS)
     seconds, _ = best_time(lambda: model.fit(load.X, load.y), 3)
@@ -216,12 +274,17 @@ def scaling(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fit, predict, classic, default, scaling)}
+    parts = {part.__name__: part for part in (default, fit, predict, classic, million, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--all-peers", action="store_true", help="run the slow peers everywhere")
     parser.add_argument("--plot", type=Path, help="write the fit's ratios here as SVG")
+    parser.add_argument("--quick", action="store_true", help="fewer runs, and no slow peers")
+    parser.add_argument("--alone", action="store_true", help="fit and predict without the peers")
     options = parser.parse_args()
-    warm_up()
+    options.seconds = 0.6 if options.quick else 1.5
+    left_out = PEERS if options.alone else SLOW_PEERS if options.quick else ()
+    options.peers = {who: learn for who, learn in PEERS.items() if who not in left_out}
+    warm_up(options)
     for name in options.parts or parts:
         parts[name](options)

@@ -1,8 +1,9 @@
-"""The tables that the speed benchmarks use. All but two are made from a seed."""
+"""The tables that the speed benchmarks use. All but the public ones are made from a seed."""
 
+import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,10 @@ class Workload:
     depth: int = 8
     weights: np.ndarray | None = None
     regression: bool = False
+    are_codes: bool = False
+    """X is an array whose numbers stand for categories."""
+    directions: list[int] | None = None
+    """Each column's monotone constraint."""
 
     @property
     def n_classes(self):
@@ -92,6 +97,24 @@ def real(name):
     return split(X, pd.factorize(frame.iloc[:, -1], sort=True)[0], len(X) * 9 // 10)
 
 
+def category_codes(n_values, n_rows=100_000, dtype=np.int64):
+    """An array of 20 columns, each of the codes of `n_values` categories."""
+    X, rng = _numbers(n_rows)
+    codes = np.stack([_categories(column, n_values, rng).codes for column in X.T], axis=1)
+    return split(codes.astype(dtype), classes_of(signal(X, rng), 2), n_rows, are_codes=True)
+
+
+def business():
+    """(name, table) for each of the business tables, whole, with pandas categories."""
+    for name, entry in json.loads((SHARED / "business" / "index.json").read_text()).items():
+        X = pd.read_csv(SHARED / "business" / f"{name}.csv.gz")
+        y, regression = X.pop(entry["target"]), entry["task"] == "regression"
+        X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number").columns, "category"))
+        X.columns = [f"c{at}" for at in range(X.shape[1])]  # LightGBM refuses some names.
+        y = y.to_numpy(float) if regression else pd.factorize(y, sort=True)[0]
+        yield name, Workload(X, y, X, y, regression=regression)
+
+
 WORKLOADS: dict[str, Callable[[], Workload]] = {
     "numeric": numeric,
     "two-valued categories": lambda: framed([2] * 20),
@@ -102,6 +125,7 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "40% of labels flipped": lambda: numeric(flipped=0.4),
     "regression": lambda: numeric(n_classes=0),
     "weights": lambda: numeric(weighted=True),
+    "monotone constraints": lambda: replace(numeric(), directions=[1, 0, 0, 0, 0, -1] + [0] * 14),
     "20,000 × 1,000": lambda: numeric(20_000, 1000),
     "10,000 categories": lambda: framed([10_000] + [0] * 19),
     "flights": lambda: real("flights"),
