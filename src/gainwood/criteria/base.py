@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gainwood.runtime.jit import inline_kernel, kernel
+from gainwood.runtime.jit import by_reference, inline_kernel, kernel
 from gainwood.runtime.memory import Floats, Ints, unsigned
 
 TIE_BITS = 1e-10
@@ -34,6 +34,7 @@ class Context(NamedTuple):
     """x·ln(x) for small whole numbers."""
 
 
+@by_reference
 class Scan(NamedTuple):
     """One walk over a column's buckets, in order of value. A scan may overwrite the arrays."""
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from gainwood.criteria import weighted_impurity_by
 from gainwood.criteria.base import Context
-from gainwood.runtime.jit import inline_kernel, kernel
+from gainwood.runtime.jit import by_reference, inline_kernel, kernel
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.runtime.records import Record, Records
 
@@ -40,6 +40,7 @@ BEST_SIDE, OWN_BRANCH, FRACTIONAL = range(3)
 NO_PENALTY, CHANCE, DESCRIPTION_LENGTH = range(3)
 
 
+@by_reference
 class Params(NamedTuple):
     """A `Plan` and a table's `Scales` as kernels read them. Weights are in fixed point."""
 
@@ -94,6 +95,7 @@ class BinnedColumn(Record):
     """Where its categories begin in `Work.present`, `branch_of` and `order`."""
 
 
+@by_reference
 class Binned(NamedTuple):
     """A table with a byte for each cell, and the way back to the exact values."""
 
@@ -211,6 +213,7 @@ class Piece(Record):
     bound: float
 
 
+@by_reference
 class Work(NamedTuple):
     """One thread's scratch space for searching and dividing one node."""
 

@@ -19,7 +19,7 @@ from gainwood.engine.splitter import (
     set_test,
 )
 from gainwood.engine.state import Binned, Params, Work
-from gainwood.runtime.jit import EntryPoint, inline_kernel, kernel
+from gainwood.runtime.jit import EntryPoint, by_reference, inline_kernel, kernel
 from gainwood.runtime.memory import Ints, bit_length
 from gainwood.runtime.records import Record, Records
 
@@ -45,6 +45,7 @@ class Cursor(Record):
     weight_done: int
 
 
+@by_reference
 class Growth(NamedTuple):
     """A subtree as it grows. Single steps use only the first node and the first histogram."""
 
@@ -204,6 +205,11 @@ def _grow(binned: Binned, params: Params, work: Work, growth: Growth) -> int:
 @EntryPoint
 def take_step(step: int, binned: Binned, params: Params, work: Work, growth: Growth) -> int:
     """Take one step. Those up to SHARE_MISSING touch rows; the others only read counts."""
+    return _take_step(step, binned, params, work, growth)  # Takes the tuples' addresses once.
+
+
+@inline_kernel
+def _take_step(step: int, binned: Binned, params: Params, work: Work, growth: Growth) -> int:
     if step == GROW:
         return _grow(binned, params, work, growth)
     entries, node, totals = growth.entries, growth.nodes[0], growth.totals[0]

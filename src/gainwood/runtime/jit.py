@@ -15,6 +15,7 @@ from gainwood.runtime import forks
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T", bound=type)
 
 # Work is counted in cells visited. Uncompiled, a cell costs about ten microseconds.
 _MOST_WORK_IN_ONE_CALL = 20_000
@@ -52,6 +53,12 @@ def switch(kernels: Sequence[Callable[P, R]]) -> Callable[Concatenate[int, P], R
 
     _unregistered_switches.append((call, kernels))
     return call
+
+
+def by_reference(named_tuple: T) -> T:
+    """Mark a large named tuple, which kernels then hand on by address and read only by field."""
+    named_tuple.is_passed_by_reference = True  # type: ignore[attr-defined]
+    return named_tuple
 
 
 def intrinsic(function: Callable[P, R]) -> Callable[P, R]:

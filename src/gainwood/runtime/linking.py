@@ -14,6 +14,7 @@ from numba import types
 from numba.extending import lower_builtin, type_callable
 
 from gainwood.runtime import numba_internals
+from gainwood.runtime.numba_internals import as_passed
 
 _translators: dict[Callable[..., Any], Callable[[tuple[Any, ...]], Any]] = {}
 
@@ -26,7 +27,7 @@ def make_callable(function: Callable[..., Any], inline: bool) -> None:
         return numba_internals.translate(function, argument_types, inline)
 
     def signature_for(*argument_types: Any) -> Any:
-        return translate(tuple(map(types.unliteral, argument_types))).signature
+        return translate(tuple(map(as_passed, argument_types))).signature
 
     signature_for.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda context: signature_for)
@@ -42,7 +43,7 @@ def make_switch(function: Callable[..., Any], kernels: Sequence[Callable[..., An
     """Compile `function(position, ...)` as a jump to one of `kernels`, which are callable."""
 
     def signature_for(position: Any, *argument_types: Any) -> Any:
-        first = _translators[kernels[0]](tuple(map(types.unliteral, argument_types))).signature
+        first = _translators[kernels[0]](tuple(map(as_passed, argument_types))).signature
         return first.return_type(types.int64, *first.args)
 
     parameters = inspect.signature(kernels[0]).parameters.values()

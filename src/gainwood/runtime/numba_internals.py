@@ -4,14 +4,18 @@ pyproject.toml caps numba's version for the sake of this file.
 """
 
 import pickle
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
-from numba.core import codegen, compiler, compiler_lock
+from numba import types
+from numba.core import cgutils, codegen, compiler, compiler_lock
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, lower_cast, lower_getattr_generic, models, register_model
 
 COMPILER_LOCK = compiler_lock.global_compiler_lock._lock
 
@@ -58,6 +62,82 @@ class _Flags(compiler.Flags):
         return isinstance(other, _Flags) and self._values == other._values
 
 
+class Reference(types.Type):
+    """The address of a named tuple, whose fields can be read by name.
+
+    numba passes every word of a tuple on its own, and copies them all at each mention of its name.
+    The engine's tuples have hundreds, which would be a quarter of the compiler's work.
+    """
+
+    def __init__(self, referent: Any) -> None:
+        self.referent = referent
+        super().__init__(f"&{referent.name}")
+
+    @property
+    def key(self) -> Any:
+        return self.referent
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if other == self.referent else None
+
+
+def as_passed(kind: Any) -> Any:
+    """The type in which a kernel receives an argument of this type."""
+    is_marked = hasattr(getattr(kind, "instance_class", None), "is_passed_by_reference")
+    return Reference(kind) if is_marked else types.unliteral(kind)
+
+
+@register_model(Reference)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Reference) -> None:
+        super().__init__(manager, kind, manager[kind.referent].get_value_type().as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = Reference
+
+    def generic_resolve(self, kind: Reference, name: str) -> Any:
+        return kind.referent[kind.referent.fields.index(name)]
+
+
+@lower_getattr_generic(Reference)
+def _read_field(context: Any, builder: Any, kind: Reference, address: Any, name: str) -> Any:
+    return builder.load(cgutils.gep_inbounds(builder, address, 0, kind.referent.fields.index(name)))
+
+
+@lower_cast(types.BaseNamedTuple, Reference)
+def _take_address(context: Any, builder: Any, given: Any, wanted: Reference, value: Any) -> Any:
+    return cgutils.alloca_once_value(builder, value)
+
+
+_resolve_call = types.Function.get_call_type
+_resolved_calls: dict[Any, Any] = {}
+
+
+def _resolve_call_once(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    if keywords:
+        return _resolve_call(function, context, arguments, keywords)
+    if all(isinstance(each, types.Number) for each in arguments):
+        arguments = map(types.unliteral, arguments)
+    key = function, context, tuple(arguments)
+    if key not in _resolved_calls:
+        _resolved_calls[key] = _resolve_call(*key, {})
+    return _resolved_calls[key]
+
+
+@contextmanager
+def _remembering_calls() -> Iterator[None]:
+    """numba tries every form of `+` or `max` again at each use, several times over."""
+    with COMPILER_LOCK:
+        before, types.Function.get_call_type = types.Function.get_call_type, _resolve_call_once
+        try:
+            yield
+        finally:
+            types.Function.get_call_type = before
+
+
+@_remembering_calls()
 def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inline: bool) -> Any:
     """A function as LLVM's IR for `emit_call`, neither optimised nor made machine code."""
     flags: Any = _Flags()
@@ -66,7 +146,12 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
     flags.forceinline = inline
     context = cpu_target.target_context
     library = _LinkOnlyLibrary(context.codegen(), function.__name__)
-    library.inline = inline
+    library.inline, library.callees = inline, {}
+    library.referent_sizes = {
+        f"arg.{name}": context.get_abi_sizeof(context.get_value_type(kind.referent))
+        for name, kind in zip(function.__code__.co_varnames, argument_types, strict=False)
+        if isinstance(kind, Reference)
+    }
     return compiler.compile_extra(
         cpu_target.typing_context, context, function, argument_types, None, flags, {}, library
     )
@@ -74,24 +159,37 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
 
 def emit_call(context: Any, builder: Any, translated: Any, arguments: Any) -> Any:
     """Call what `translate` gave, from the function that is being built."""
-    if type(context.active_code_library) is codegen.JITCodeLibrary:
-        context.active_code_library.__class__ = _EntryPointLibrary
-    context.add_linking_libs([translated.library])
+    caller = context.active_code_library
+    if type(caller) is codegen.JITCodeLibrary:
+        caller.__class__, caller.callees = _EntryPointLibrary, {}
+    caller.callees |= {translated.fndesc.mangled_name: translated.library}
+    caller.callees |= translated.library.callees
     return context.call_internal(builder, translated.fndesc, translated.signature, arguments)
 
 
 class _EntryPointLibrary(codegen.JITCodeLibrary):
+    callees: dict[str, Any]
+    """By its symbol, the library of every kernel that this one calls, however indirectly."""
+
     def _optimize_final_module(self) -> None:
+        for library in self.callees.values():
+            library._ensure_finalized()
+            self._final_module.link_in(library._final_module, preserve=True)
         # numba passes an array as seven words, of which a kernel reads one or two. LLVM drops the
         # others from a call only if it knows every caller.
-        for function in self._final_module.functions:
-            if function.linkage.name == "linkonce_odr" and function.name.startswith("_ZN"):
-                function.linkage = "internal"
-        super()._optimize_final_module()
+        for symbol in self.callees:
+            self._final_module.get_function(symbol).linkage = "internal"
+        if numba.version_info.short < (0, 62):  # It has LLVM's older pass manager.
+            super()._optimize_final_module()
+        else:  # numba would first run a second pipeline, for the sake of reference counts.
+            passes, builder = self._codegen._module_pass_manager()
+            passes.run(self._final_module, builder)
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):
+    callees: dict[str, Any]
     inline: bool
+    referent_sizes: dict[str, int]
 
     def add_ir_module(self, module: Any) -> None:
         # Once the module is parsed, llvmlite 0.44 would put this attribute on the return value.
@@ -99,7 +197,15 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):
             is_the_kernel = function.name.startswith("_ZN") and not function.is_declaration
             if is_the_kernel and not self.inline:
                 function.attributes.add("noinline")
+            for argument in function.args:
+                if size := self.referent_sizes.get(argument.name):
+                    # Told this, LLVM reads a field once before a loop, not after every store.
+                    argument.attributes.add("noalias")
+                    argument.attributes.dereferenceable, argument.attributes.align = size, 8
         super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass

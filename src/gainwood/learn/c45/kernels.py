@@ -11,7 +11,7 @@ from gainwood.engine.state import CLASS_SHIFT, ROW_MASK
 from gainwood.learn.c45.error_based import Pruning, pruning_loop, push
 from gainwood.learn.c45.estimates import expected_errors, outweighs
 from gainwood.learn.c45.linked_tree import UNLISTED, BranchCounts, LinkedNode, child_by_key
-from gainwood.runtime.jit import EntryPoint, inline_kernel, kernel
+from gainwood.runtime.jit import EntryPoint, by_reference, inline_kernel, kernel
 from gainwood.runtime.memory import MISSING, Ints, cell_key, unsigned
 from gainwood.runtime.records import Record, Records
 from gainwood.tree.tree import Test
@@ -37,6 +37,7 @@ class Status(Record):
     trouble: int
 
 
+@by_reference
 class Workspace(NamedTuple):
     """Some rows, and scratch space."""
 
