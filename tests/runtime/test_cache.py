@@ -57,6 +57,18 @@ def run(toy, before="", **variables):
     return done.stdout.strip()
 
 
+def test_a_program_with_no_listener_is_told_of_a_compilation(toy):
+    job = "import numpy, toy.kernel; toy.kernel.pick.sized(10**9)(numpy.arange(3))"
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(toy.parent / "cache")}
+    first, again = (
+        subprocess.run(
+            [sys.executable, "-c", job], cwd=toy.parent, env=variables, capture_output=True
+        ).stderr
+        for _ in range(2)
+    )
+    assert (first.count(b"compiling"), again) == (1, b"")
+
+
 def test_a_kernel_is_compiled_again_only_when_a_constant_or_a_flag_changes(toy):
     assert [run(toy), run(toy)] == ["compiled 11", "11"]
     (toy / "places.py").write_text("WANTED = 5")

@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from gainwood import TreeClassifier
 from gainwood.errors import InputError
 from gainwood.model import Model
 from gainwood.runtime.jit import forced
@@ -83,6 +84,20 @@ def test_a_table_of_categories_alone_is_read_in_place(algorithm):
     tree = random_tree(rng, {name: known[name] for name in ("tree", "flag")}, algorithm=algorithm)
     frame = pl.DataFrame(new)
     assert_predicts(tree, pl.concat([frame] * 50), by_hand(tree, frame.to_dicts()), repeats=50)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i4", ">i8", "f4", "f8"])
+@pytest.mark.parametrize("last_cell", [3, 7, 127, 259, -1, 2.5, np.nan])
+def test_an_array_of_codes_is_answered_as_its_rows_are(dtype, last_cell):
+    rng = np.random.default_rng(8)
+    codes = rng.integers(0, 6, (400, 4))
+    settings = {"search": "greedy", "prune": False, "categorical": range(4)}
+    model = TreeClassifier(**settings).fit(codes, rng.integers(0, 3, 400))
+    X = np.tile(codes, (20, 1)).astype(dtype)
+    with np.errstate(invalid="ignore"):
+        X[-1] = np.array(last_cell).astype(dtype)
+    walker = Walker(model.tree_)
+    assert model.apply(X)[-400:].tolist() == [walker.apply(row) for row in X[-400:].tolist()]
 
 
 def test_the_uncompiled_batch_router_agrees():

@@ -1,6 +1,8 @@
 """Compiling kernels, and telling when that happens. Importing this imports numba."""
 
+import functools
 import gc
+import logging
 import types
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,13 +33,20 @@ def compiled(function: Any, listeners: Sequence[Callable[[], None]]) -> Any:
     return dispatcher
 
 
+@functools.cache
+def _log_once() -> None:
+    logging.getLogger("gainwood").warning(
+        "gainwood is compiling code for this kind of job. It is kept, so this happens once."
+    )
+
+
 class _Compiling(event.Listener):
     """Hears of every compilation in the process, other libraries' too."""
 
     def on_start(self, event: Any) -> None:
         if event.data["dispatcher"] in _listeners_of:
             self.was_collecting = gc.isenabled()
-            for listener in _listeners_of[event.data["dispatcher"]]:
+            for listener in _listeners_of[event.data["dispatcher"]] or [_log_once]:
                 listener()
             # The compiler makes millions of objects; collecting them is a tenth of its time.
             gc.disable()

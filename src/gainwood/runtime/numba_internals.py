@@ -97,21 +97,23 @@ class _Model(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = Reference
 
-    def generic_resolve(self, kind: Reference, name: str) -> Any:
+    def generic_resolve(self, kind: Reference, name: str) -> Any:  # type: ignore[override]
         return kind.referent[kind.referent.fields.index(name)]
 
 
-@lower_getattr_generic(Reference)
 def _read_field(context: Any, builder: Any, kind: Reference, address: Any, name: str) -> Any:
     return builder.load(cgutils.gep_inbounds(builder, address, 0, kind.referent.fields.index(name)))
 
 
-@lower_cast(types.BaseNamedTuple, Reference)
 def _take_address(context: Any, builder: Any, given: Any, wanted: Reference, value: Any) -> Any:
     return cgutils.alloca_once_value(builder, value)
 
 
-_resolve_call = types.Function.get_call_type
+lower_getattr_generic(Reference)(_read_field)
+lower_cast(types.BaseNamedTuple, Reference)(_take_address)
+
+_Function: Any = types.Function
+_resolve_call = _Function.get_call_type
 _resolved_calls: dict[Any, Any] = {}
 
 
@@ -130,11 +132,11 @@ def _resolve_call_once(function: Any, context: Any, arguments: Any, keywords: An
 def _remembering_calls() -> Iterator[None]:
     """numba tries every form of `+` or `max` again at each use, several times over."""
     with COMPILER_LOCK:
-        before, types.Function.get_call_type = types.Function.get_call_type, _resolve_call_once
+        before, _Function.get_call_type = _Function.get_call_type, _resolve_call_once
         try:
             yield
         finally:
-            types.Function.get_call_type = before
+            _Function.get_call_type = before
 
 
 @_remembering_calls()
@@ -160,7 +162,7 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
 def emit_call(context: Any, builder: Any, translated: Any, arguments: Any) -> Any:
     """Call what `translate` gave, from the function that is being built."""
     caller = context.active_code_library
-    if type(caller) is codegen.JITCodeLibrary:
+    if not hasattr(caller, "callees"):
         caller.__class__, caller.callees = _EntryPointLibrary, {}
     caller.callees |= {translated.fndesc.mangled_name: translated.library}
     caller.callees |= translated.library.callees

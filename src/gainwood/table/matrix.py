@@ -19,6 +19,7 @@ _COLUMNS_A_GROUP = 256
 _COLUMNS_FOR_THE_PRICE_OF_ONE = 8
 # Hashing one cell takes about as long as scanning so many bytes.
 _BYTES_A_HASH = 16
+_BYTES_A_BLOCK = 2**21
 
 
 def read_matrix(
@@ -44,9 +45,9 @@ def read_matrix(
         return raws
     coded = [at for at in wanted if at in as_codes or matrix.dtype.kind == "b"]
     is_worth_a_pass = _BYTES_A_HASH * len(coded) >= matrix.shape[1] * matrix.itemsize
-    if not for_training and is_worth_a_pass and (codes := _as_codes(matrix)) is not None:
+    if not for_training and is_worth_a_pass and (found := _as_codes(matrix, n_threads)):
         # Training must find out which categories occur; prediction need not.
-        labels = (False, True) if matrix.dtype.kind == "b" else range(FEW + 1)
+        codes, labels = found
         return raws | {at: Raw("category", codes[:, at], labels) for at in coded}
     if for_training and raws:
         head = matrix[:_ROWS_TO_GLANCE_AT]
@@ -71,14 +72,30 @@ def read_matrix(
     return raws
 
 
-def _as_codes(matrix: NDArray[Any]) -> NDArray[np.int8] | None:
-    """The matrix as int8, if it is of small integers that can serve as their own codes."""
-    if matrix.dtype.kind == "f":
+def _as_codes(
+    matrix: NDArray[Any], n_threads: int
+) -> tuple[NDArray[np.int8], Sequence[int]] | None:
+    """The matrix as int8, and what those stand for, if its cells can serve as their own codes."""
+    kind = matrix.dtype.kind
+    codes = matrix.view(np.int8) if matrix.itemsize == 1 else np.empty_like(matrix, np.int8)
+
+    def largest(part: tuple[int, int]) -> int:
+        """Convert some rows, and check them while they are in the cache."""
+        cells, own = matrix[slice(*part)], codes[slice(*part)]
+        if matrix.itemsize > 1:
+            with np.errstate(invalid="ignore"):
+                np.copyto(own, cells, casting="unsafe")
+        if kind == "f":
+            return int(own.view(np.uint8).max()) if (own == cells).all() else FEW + 1
+        return int(cells.view(cells.dtype.str.replace("i", "u").replace("b", "u")).max())
+
+    if largest((0, _ROWS_TO_GLANCE_AT)) > FEW:
         return None
-    as_unsigned = matrix.view(matrix.dtype.str.replace("i", "u").replace("b", "u"))
-    if as_unsigned.max() > (1 if matrix.dtype.kind == "b" else FEW):
+    parts = row_ranges(len(matrix), min(len(matrix), matrix.nbytes // _BYTES_A_BLOCK + 1))
+    most = max(thread_map(largest, parts, n_threads))
+    if most > (1 if kind == "b" else FEW):
         return None
-    return matrix.view(np.int8) if matrix.itemsize == 1 else matrix.astype(np.int8)
+    return codes, (False, True) if kind == "b" else range(most + 1)
 
 
 def _as_floats(matrix: NDArray[Any]) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """A column as arrays, free of the library that held it and not yet tied to a schema."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,11 +120,19 @@ def from_array(
         if distinct.kind == "category":
             return from_used_codes(numbering.codes, distinct.tolist())
         return distinct.take(numbering.codes)
-    return from_values(array.tolist(), name, exact)
+    starts_with_text = sort == "O" and len(array) and type(array[0]) is str
+    cells: Any = array if starts_with_text else array.tolist()  # A list touches each object twice.
+    return from_values(cells, name, exact)
 
 
 def from_values(values: Sequence[Any], name: str, exact: bool = False) -> Raw:
     """Read Python objects."""
+    if len(values) and type(values[0]) is str:
+        # Text equals only text, so its few distinct values show every type.
+        with suppress(TypeError):
+            codes, labels = number_values(values)
+            if set(map(type, labels)) <= {str, type(None)}:
+                return from_used_codes(codes, labels)
     types = set(map(type, values))
     if types <= _NUMBER_TYPES and not exact:
         return _from_numbers(values, types, name)

@@ -5,7 +5,7 @@
 
 from typing import NamedTuple
 
-from gainwood.runtime.jit import EntryPoint, inline_kernel
+from gainwood.runtime.jit import EntryPoint, by_reference, inline_kernel
 from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, wide
 from gainwood.tree.tree import Nodes, Test
 
@@ -17,6 +17,7 @@ NOT_LISTED = -2
 _THRESHOLD, _PRESENCE = int(Test.THRESHOLD), int(Test.PRESENCE)
 
 
+@by_reference
 class Tests(NamedTuple):
     """The arrays of `Nodes` that decide where a row goes."""
 
