@@ -33,7 +33,6 @@ SCORES = {
 }
 LEARNERS = {
     "default": gw.TreeClassifier(),
-    "greedy": gw.TreeClassifier(search="greedy"),
     "CART": gw.CARTClassifier(min_samples_leaf=0.02),
 }
 
@@ -64,6 +63,8 @@ def main(folder):
     for name, score in SCORES.items():
         for n_rows in (2_000, 10_000):
             cases[f"{name}, {n_rows:,} rows"] = made_up(score, n_rows), {0: 1, 1: 1, 2: -1}
+    six_columns = made_up(lambda x: 0.6 * x[:6].sum(axis=0) - 1, 5_000)
+    cases["six linear columns, 5,000 rows"] = six_columns, dict.fromkeys(range(6), 1)
     print("| Table |", " | ".join(f"{name} | change" for name in LEARNERS), "|")
     for name, (splits, ways) in cases.items():
         each = [

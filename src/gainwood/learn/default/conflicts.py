@@ -24,8 +24,9 @@ from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.reshape import cut_off, graft, subtree_at
 from gainwood.tree.tree import Nodes, Outcome, Test
 
-_NODES_TO_JUDGE = 20_000
-"""The work that is allowed, as the sizes of all the trees that are tried."""
+_USUAL_WORK, _MOST_WORK = 20_000, 80_000
+"""The sizes of all the trees that are tried. The search goes past the first only while the tree is
+worse than it would be without the constraints."""
 _TESTS_COPIED = 2
 """A leaf tries so many of the last tests on the way to its rival."""
 _PART_OF_PRICE = 0.3
@@ -46,9 +47,10 @@ def with_fewer_conflicts(nodes: Nodes, soft: SoftLabels, settings: Settings, pri
     if not directions.keys() & set(nodes.column.tolist()):
         return nodes
     price *= _PART_OF_PRICE
-    best, budget = _judged(nodes, soft, directions, price), _NODES_TO_JUDGE
+    best, work = _judged(nodes, soft, directions, price), 0
+    unconstrained = _judged(nodes, soft, {}, price)
     tried: set[bytes] = set()
-    while budget > 0:
+    while work < (_MOST_WORK if best.cost > unconstrained.cost else _USUAL_WORK):
         nodes = best.nodes
         # A change renumbers the nodes, so leaves are remembered by their counts.
         pair = next((x for x in best.conflicts if nodes.counts[x].tobytes() not in tried), None)
@@ -58,7 +60,7 @@ def with_fewer_conflicts(nodes: Nodes, soft: SoftLabels, settings: Settings, pri
         for remedy in _remedies(nodes, *pair.tolist()):
             is_small = remedy.n_leaves <= (settings.max_leaves or len(remedy))
             if is_small and len(remedy.levels) - 1 <= (settings.max_depth or len(remedy)):
-                judged, budget = _judged(remedy, soft, directions, price), budget - len(remedy)
+                judged, work = _judged(remedy, soft, directions, price), work + len(remedy)
                 best = judged if judged.cost < best.cost else best
     return best.nodes
 
