@@ -155,20 +155,16 @@ def test_soft_labels_grow_the_tree_of_repeated_rows():
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "gini", "squared_error", "poisson"])
-def test_growth_stops_at_a_least_decrease_or_impurity(criterion):
+def test_growth_stops_at_a_least_decrease(criterion):
     is_number = criterion in ("squared_error", "poisson")
     y = np.exp(FRAME["amount"]) if is_number else FRAME["label"]
     training = encode_training(X, y, task="regression" if is_number else "classification")
     plan = Plan(criterion=criterion, correction=0)
     dataset = prepare(training, plan)
     search = search_entries(dataset, plan, dataset.entries())
-    limits = {"min_decrease": search.candidates[search.winner].gain * len(X)}
-    if criterion != "poisson":
-        impurity = plan.criterion_for(not is_number).impurity_of_rows(training.target)
-        limits["min_impurity"] = impurity * len(X)
-    for name, limit in limits.items():
-        plans = [Plan(criterion=criterion, correction=0, **{name: limit * x}) for x in (0.99, 1.01)]
-        assert [grow(dataset, each).n_leaves > 1 for each in plans] == [True, False]
+    limit = search.candidates[search.winner].gain * len(X)
+    plans = [Plan(criterion=criterion, correction=0, min_decrease=limit * x) for x in (0.99, 1.01)]
+    assert [grow(dataset, each).n_leaves > 1 for each in plans] == [True, False]
 
 
 def test_a_fitted_trees_arrays_cannot_be_changed():

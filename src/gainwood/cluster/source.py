@@ -14,7 +14,7 @@ from gainwood.cluster.handover import hand_over
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.engine import state as s
 from gainwood.engine.binning import Codes, with_rows, xlogx
-from gainwood.engine.shards import Divide, Gather, OpenNode, Question, Shard, ShareMissing
+from gainwood.engine.shards import Divide, Gather, OpenNode, Request, Shard, ShareMissing
 from gainwood.engine.state import Binned, Params
 from gainwood.engine.subtree import NOTHING, RawNodes, grow_subtree
 from gainwood.runtime.memory import Ints
@@ -44,7 +44,7 @@ class _Reader:
 
 
 class DaskSource:
-    """Asks its questions in tasks. A question that moves rows makes new holdings of them."""
+    """Asks its requests in tasks. A request that moves rows makes new holdings of them."""
 
     def __init__(self, dataset: PartitionedDataset, params: Params) -> None:
         self.binned, self.most_entries_alone = dataset.binned, dataset.table.rows_in_memory
@@ -55,19 +55,17 @@ class DaskSource:
         """For the search, where fetched values come with a weight so that ties travel once."""
         self._share_fetches(1)
 
-    def ask(self, questions: Sequence[Question]) -> list[Any]:
-        merge = partial(_merge_answers, questions)
-        if n_fetching := sum(isinstance(question, Gather) for question in questions):
+    def ask(self, requests: Sequence[Request]) -> list[Any]:
+        merge = partial(_merge_answers, requests)
+        if n_fetching := sum(isinstance(request, Gather) for request in requests):
             self._share_fetches(n_fetching)
-        if not any(map(_moves_rows, questions)):
-            answer = partial(_answer, self._reader, questions)
+        if not any(map(_moves_rows, requests)):
+            answer = partial(_answer, self._reader, requests)
             return passes.combine(answer, merge, self._pieces, self._holdings)
-        move = partial(_answer_and_move, self._reader, questions)
+        move = partial(_answer_and_move, self._reader, requests)
         self._holdings = passes.keep(move, self._pieces, self._holdings)
         answers: list[Any] = passes.combine(passes.facts_of, merge, self._holdings)
-        if divided := [
-            question.raw.first for question in questions if isinstance(question, Divide)
-        ]:
+        if divided := [request.raw.first for request in requests if isinstance(request, Divide)]:
             self._share_fetches(sum(int(node.n_children) for node in divided))
         return answers
 
@@ -90,46 +88,46 @@ class DaskSource:
         self.params = self.params._replace(max_run_weight=allowance / n_nodes)
 
 
-def _moves_rows(question: Question) -> bool:
-    return isinstance(question, ShareMissing) or (
-        isinstance(question, Divide) and not question.is_trial
+def _moves_rows(request: Request) -> bool:
+    return isinstance(request, ShareMissing) or (
+        isinstance(request, Divide) and not request.is_trial
     )
 
 
 def _ask_piece(
-    reader: _Reader, questions: Sequence[Question], piece: Stored, holding: Stored
+    reader: _Reader, requests: Sequence[Request], piece: Stored, holding: Stored
 ) -> tuple[list[Any], Arrays]:
     _table, binned = reader.open(piece.open())
     held = defaultdict(lambda: NOTHING, holding.open())
     shard = Shard(binned, reader.params, max(held.values(), key=len, default=NOTHING))
-    for question in questions:
-        if isinstance(question, ShareMissing):
-            held.setdefault(question.node, NOTHING)
+    for request in requests:
+        if isinstance(request, ShareMissing):
+            held.setdefault(request.node, NOTHING)
     shard.entries_of = held
-    answers = [question.answer(shard) for question in questions]
-    for at, question in enumerate(questions):
-        if isinstance(question, Gather) and not reader.params.regression:
+    answers = [request.answer(shard) for request in requests]
+    for at, request in enumerate(requests):
+        if isinstance(request, Gather) and not reader.params.regression:
             keys, entries = answers[at]
             answers[at] = _ties_added_up(keys, entries, reader.params)
     return answers, held
 
 
 def _answer(
-    reader: _Reader, questions: Sequence[Question], piece: Stored, holding: Stored
+    reader: _Reader, requests: Sequence[Request], piece: Stored, holding: Stored
 ) -> list[Any]:
-    return _ask_piece(reader, questions, piece, holding)[0]
+    return _ask_piece(reader, requests, piece, holding)[0]
 
 
 def _answer_and_move(
-    reader: _Reader, questions: Sequence[Question], piece: Stored, holding: Stored
+    reader: _Reader, requests: Sequence[Request], piece: Stored, holding: Stored
 ) -> Stored:
-    answers, held = _ask_piece(reader, questions, piece, holding)
+    answers, held = _ask_piece(reader, requests, piece, holding)
     return Stored({node: entries for node, entries in held.items() if len(entries)}, answers)
 
 
-def _merge_answers(questions: Sequence[Question], answers: Sequence[list[Any]]) -> list[Any]:
-    by_question = zip(questions, zip(*answers, strict=True), strict=True)
-    return [question.merge(own) for question, own in by_question]
+def _merge_answers(requests: Sequence[Request], answers: Sequence[list[Any]]) -> list[Any]:
+    by_request = zip(requests, zip(*answers, strict=True), strict=True)
+    return [request.merge(own) for request, own in by_request]
 
 
 def _ties_added_up(keys: Ints, entries: Ints, params: Params) -> tuple[Ints, Ints]:

@@ -10,7 +10,7 @@ from gainwood.criteria import weighted_impurity_by
 from gainwood.criteria.base import NO_GAIN, Context, weight_of
 from gainwood.criteria.entropy import LN2, x_log_x
 from gainwood.engine import state as s
-from gainwood.engine.state import Params, Search, Split, Work, record_gain, weighted_impurity
+from gainwood.engine.state import BestSplit, Params, Search, Work, record_gain, weighted_impurity
 from gainwood.runtime.jit import inline_kernel, kernel
 from gainwood.runtime.memory import Floats, Ints, bit_length, unsigned
 
@@ -75,7 +75,7 @@ def score_categories(
 
 
 @inline_kernel
-def _branch_each(groups: _Groups, params: Params, split: Split) -> float:
+def _branch_each(groups: _Groups, params: Params, split: BestSplit) -> float:
     """Give each slot a branch; the result is the gain. Missing values come last, or are shared."""
     table, present, context = groups.table, groups.present, groups.context
     is_shared = params.missing == s.FRACTIONAL and present[0] == 0

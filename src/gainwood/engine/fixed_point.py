@@ -34,9 +34,6 @@ class Scales:
     unit: float
     """The fixed-point weight that counts as one row."""
     total: int
-    observation: float
-    """The rows that are one piece of evidence. Whole weights repeat rows, so it is 1; fractional
-    ones, such as a survey's, only say how much each row matters, so it is their mean."""
     target_centre: float
     target_scale: float
 
@@ -110,7 +107,7 @@ def scales_of_labels(
     """The scales of these targets and weights, in which a weight of `row` counts as one row."""
     part: Any = _Labels(target, weights)
     scales = scales_over(lambda function, merge: function(part), n_classes, False, keeps_zero)
-    return replace(scales, unit=math.ldexp(row, scales.weight_exponent), observation=1.0)
+    return replace(scales, unit=math.ldexp(row, scales.weight_exponent))
 
 
 class _Labels(NamedTuple):
@@ -149,7 +146,6 @@ def scales_over(
         weight_exponent=exponent,
         unit=unit,
         total=total,
-        observation=1.0 if math.isfinite(whole_total) else total / n_rows / unit,
         target_centre=centre,
         target_scale=scale,
     )

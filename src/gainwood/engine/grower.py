@@ -19,7 +19,7 @@ from gainwood.engine.shards import (
     Divide,
     Gather,
     OpenNode,
-    Question,
+    Request,
     Shards,
     ShareMissing,
     ThreadShards,
@@ -31,7 +31,7 @@ from gainwood.runtime.threads import thread_map
 from gainwood.tree.tree import Nodes, Outcome
 
 Progress = Callable[[float], None]
-Asking = Generator[Question, Any, Any]
+Asking = Generator[Request, Any, Any]
 
 _CELLS_WORTH_SHARING = 300_000
 
@@ -133,10 +133,10 @@ def search_node(shards: Shards, node: OpenNode) -> Asking:
 
 
 def ask_together(shards: Shards, askers: list[Asking], n_threads: int) -> list[Any]:
-    """Run the askers side by side, so that each round of questions is one pass over the rows."""
+    """Run the askers side by side, so that each round of requests is one pass over the rows."""
     results: list[Any] = [None] * len(askers)
 
-    def resume(turn: tuple[int, Any]) -> Question | None:
+    def resume(turn: tuple[int, Any]) -> Request | None:
         try:
             return askers[turn[0]].send(turn[1])
         except StopIteration as stop:
@@ -146,9 +146,9 @@ def ask_together(shards: Shards, askers: list[Asking], n_threads: int) -> list[A
     turns: list[tuple[int, Any]] = [(at, None) for at in range(len(askers))]
     while turns:
         asked = zip(turns, thread_map(resume, turns, n_threads), strict=True)
-        questions = {turn[0]: question for turn, question in asked if question is not None}
-        answers = shards.ask(list(questions.values())) if questions else []
-        turns = list(zip(questions, answers, strict=True))
+        requests = {turn[0]: request for turn, request in asked if request is not None}
+        answers = shards.ask(list(requests.values())) if requests else []
+        turns = list(zip(requests, answers, strict=True))
     return results
 
 

@@ -64,11 +64,6 @@ class Plan:
     """Split only for a greater gain than this. None also takes splits that gain nothing."""
     min_decrease: float | None = None
     """The same for the gain, less its penalty, times the node's rows. It also saves searching."""
-    min_impurity: float = 0
-    """Leave a node unsplit if its impurity times its rows is no more. Poisson deviance is
-    estimated here by Pearson's chi-square."""
-    tolerated_error: float = 0
-    """Leave a node unsplit if its rows outside the top class, or squared error, are no more."""
     columns_per_node: int | None = None
     """Search only so many columns, drawn anew at each node, as a random forest does."""
     seed: int = 0
@@ -153,10 +148,6 @@ class Plan:
             slack=self.slack_rows * unit,
             min_gain=least(self.min_gain, 1.0),
             min_decrease=least(self.min_decrease, unit),
-            min_impurity=least(self.min_impurity or None, unit),
-            tolerated_error=float(
-                self.tolerated_error * unit / scales.target_scale / scales.target_scale
-            ),
             every_column=self.by_gain_ratio,
             columns_per_node=int(self.columns_per_node or len(columns)),
             seed=int(self.seed),

@@ -1,6 +1,6 @@
-"""Rows held in several pieces, and the questions that the grower asks of them.
+"""Rows held in several pieces, and the requests that the grower asks of them.
 
-A shard is one thread's range of rows, or one partition of a Dask table. Each question is put to
+A shard is one thread's range of rows, or one partition of a Dask table. Each request is put to
 every shard, and `merge` adds the answers up.
 """
 
@@ -45,7 +45,7 @@ class Shard:
         return nodes
 
 
-class Question(Protocol):
+class Request(Protocol):
     def answer(self, shard: Shard) -> Any: ...
 
     def merge(self, answers: Sequence[Any]) -> Any: ...
@@ -196,8 +196,8 @@ class Shards(Protocol):
     most_entries_alone: int
     """A node of up to this many entries is finished by one thread."""
 
-    def ask(self, questions: Sequence[Question]) -> list[Any]:
-        """Put the questions to every shard, in order, and give the merged answers."""
+    def ask(self, requests: Sequence[Request]) -> list[Any]:
+        """Put the requests to every shard, in order, and give the merged answers."""
 
     def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[RawNodes]:
         """Grow each node's subtree, reporting weight that has reached its leaves."""
@@ -215,12 +215,12 @@ class ThreadShards:
             for start, end in row_ranges(n_entries, n_threads)
         ]
 
-    def ask(self, questions: Sequence[Question]) -> list[Any]:
+    def ask(self, requests: Sequence[Request]) -> list[Any]:
         def answer_all(shard: Shard) -> list[Any]:
-            return [question.answer(shard) for question in questions]
+            return [request.answer(shard) for request in requests]
 
-        by_question = zip(*thread_map(answer_all, self.shards, self.n_threads), strict=True)
-        return [q.merge(answers) for q, answers in zip(questions, by_question, strict=True)]
+        by_request = zip(*thread_map(answer_all, self.shards, self.n_threads), strict=True)
+        return [q.merge(answers) for q, answers in zip(requests, by_request, strict=True)]
 
     def finish(self, nodes: Sequence[OpenNode], on_done: Callable[[int], None]) -> list[RawNodes]:
         parts = [shard.entries_of for shard in self.shards]

@@ -26,7 +26,7 @@ from gainwood.tree.tree import NO_BRANCH, Outcome, Test
 THRESHOLD, PRESENCE = int(Test.THRESHOLD), int(Test.PRESENCE)
 SPLIT, PURE, MAX_DEPTH = int(Outcome.SPLIT), int(Outcome.PURE), int(Outcome.MAX_DEPTH)
 TOO_FEW_ROWS, NO_SPLIT = int(Outcome.TOO_FEW_ROWS), int(Outcome.NO_SPLIT)
-GAINS_NOTHING, PRUNED = int(Outcome.NO_GAIN), int(Outcome.PRUNED)
+GAINS_NOTHING = int(Outcome.NO_GAIN)
 
 # J48's bar: the average gain, less some slack, of columns with few values for the table's size.
 AVERAGE_SLACK_BITS, MANY_VALUES_SHARE = 1e-3, 0.3
@@ -35,29 +35,19 @@ _PRIME, _MULTIPLIER, _OTHER_MULTIPLIER = 2**31 - 1, 48_271, 69_621
 
 
 @kernel
-def reason_to_stop(node: Node, totals: Ints, params: Params, xlogx: Floats) -> int:
+def reason_to_stop(node: Node, totals: Ints, params: Params) -> int:
     """The outcome of a node that need not be searched, or SPLIT."""
     weight = largest = totals[0]
-    impurity = math.inf
     if params.regression:
         is_pure = node.least_target == node.most_target
-        mean = totals[1] / params.sum_scale / weight
-        error = max(totals[2] / params.sum_scale - weight * mean * mean, 1e-300)
-        impurity = weight * _dispersion(totals, params)
     else:
         for at in range(1, params.width):
             weight, largest = weight + totals[at], max(largest, totals[at])
-        error = float(weight - largest)
-        is_pure = error <= (params.slack if params.missing == s.FRACTIONAL else 0.0)
-        if params.min_impurity > 0:
-            context = Context(params.regression, params.width, 0.0, params.sum_scale, xlogx)
-            impurity = weighted_impurity(params.criterion, totals, 0, context)
+        is_pure = weight - largest <= (params.slack if params.missing == s.FRACTIONAL else 0.0)
     if is_pure:
         return PURE
     if node.depth >= params.max_depth:
         return MAX_DEPTH
-    if error <= params.tolerated_error or impurity <= params.min_impurity:
-        return PRUNED
     return TOO_FEW_ROWS if weight < 2 * params.min_leaf else SPLIT
 
 

@@ -67,8 +67,6 @@ class Params(NamedTuple):
     slack: float
     min_gain: float
     min_decrease: float
-    min_impurity: float
-    tolerated_error: float
     every_column: bool
     """Find each column's best split, not only the winner's."""
     columns_per_node: int
@@ -161,7 +159,7 @@ class Slots(Record):
 PRESENCE_SIDE, NO_SIDE_YET = -1, 2
 
 
-class Split(Record):
+class BestSplit(Record):
     """One column's best split so far."""
 
     gain: float
@@ -255,7 +253,7 @@ def new_work(binned: Binned, params: Params, n_entries: int) -> Work:
     return Work(
         search=Search.zeros(1),
         slots=Slots.zeros(n_columns),
-        splits=Split.zeros(n_columns),
+        splits=BestSplit.zeros(n_columns),
         before=before,
         left=left,
         span=span,
@@ -306,7 +304,7 @@ def weighted_impurity(criterion: int, table: Ints, bucket: int, context: Context
 
 
 @inline_kernel
-def needed(column: int, every_column: bool, split: Split, search: Search) -> float:
+def needed(column: int, every_column: bool, split: BestSplit, search: Search) -> float:
     """The least gain at which another split of this column could matter."""
     own = split.gain - 1.5 * search.tolerance
     if every_column:
@@ -317,7 +315,7 @@ def needed(column: int, every_column: bool, split: Split, search: Search) -> flo
 
 
 @inline_kernel
-def record_gain(column: int, gain: float, split: Split, search: Search) -> None:
+def record_gain(column: int, gain: float, split: BestSplit, search: Search) -> None:
     """Note a column's best gain so far, which may make it the leader."""
     split.gain = gain
     if gain - split.penalty > search.floor:

@@ -123,7 +123,7 @@ def _add_children(binned: Binned, params: Params, work: Work, growth: Growth, at
     small, large = first + is_second_smaller, first + 1 - is_second_smaller
     if (
         nodes[large].end - nodes[large].start < _dense_rows(params)
-        or reason_to_stop(nodes[large], growth.totals[large], params, binned.xlogx) != SPLIT
+        or reason_to_stop(nodes[large], growth.totals[large], params) != SPLIT
         or node.histogram + 1 == len(growth.histograms)
     ):
         return -1
@@ -170,7 +170,7 @@ def _grow(binned: Binned, params: Params, work: Work, growth: Growth) -> int:
             return NEEDS_PAIRS
         if not _take_share_of_missing(params, growth, at):
             return NEEDS_ENTRIES
-        node.outcome = reason_to_stop(node, totals, params, binned.xlogx)
+        node.outcome = reason_to_stop(node, totals, params)
         histogram, n_entries = growth.histograms[node.histogram], node.end - node.start
         if node.outcome == SPLIT:
             cells_left -= (
@@ -231,7 +231,7 @@ def _take_step(step: int, binned: Binned, params: Params, work: Work, growth: Gr
     elif step == CHOOSE:
         choose(binned.columns, params, work.splits, work.search[0], node)
     elif step == WHY_STOP:
-        return reason_to_stop(node, totals, params, binned.xlogx)
+        return reason_to_stop(node, totals, params)
     elif step == SET_TEST:
         set_test(binned, params, work, node, histogram)
     elif step == SHARE_MISSING:

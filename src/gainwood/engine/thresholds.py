@@ -14,11 +14,11 @@ from gainwood.engine import state as s
 from gainwood.engine.coding import shift_to_fit
 from gainwood.engine.rows import add_entry
 from gainwood.engine.state import (
+    BestSplit,
     Binned,
     Params,
     Places,
     Search,
-    Split,
     Work,
     context_of,
     needed,
@@ -338,7 +338,7 @@ def _offer(
     key: int,
     left: int,
     missing: int,
-    split: Split,
+    split: BestSplit,
     search: Search,
     xlogx: Floats,
 ) -> None:
@@ -362,7 +362,7 @@ def _is_mixed(column: int, slot: int, shift: int, binned: Binned) -> bool:
 
 @kernel
 def _count_cuts(
-    table: Ints, n_buckets: int, left: int, total: float, split: Split, context: Context
+    table: Ints, n_buckets: int, left: int, total: float, split: BestSplit, context: Context
 ) -> int:
     """How many of these one-value buckets have an allowed cut after them."""
     n_cuts = 0

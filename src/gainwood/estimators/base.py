@@ -105,7 +105,8 @@ class Estimator(TreeMethods, BaseEstimator):
         ----------
         X : table
             A pandas, polars or Arrow table, a 2-D array, a dict of columns, or a list of rows or
-            of dicts. It may hold text, categories, booleans, numbers, dates, times and gaps.
+            of dicts. It may hold text, categories, booleans, numbers, dates, times and missing
+            values.
             With a Dask DataFrame, `y` and `sample_weight` are Dask Series or names of its columns.
         y : column
             Each row's label or, for regression, number.
