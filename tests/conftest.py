@@ -17,6 +17,10 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 
+# Programs that the tests start import `support` too.
+_PATHS = [os.environ.get("PYTHONPATH"), str(ROOT / "tests")]
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _PATHS))
+
 
 @pytest.fixture(scope="session")
 def shared():

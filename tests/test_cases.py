@@ -9,7 +9,6 @@ import subprocess
 import sys
 import xml.etree.ElementTree as ET
 from functools import partial
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -133,8 +132,6 @@ def test_a_tie_goes_to_the_first_column_in_any_row_order(learner):
 
 def test_the_hash_seed_makes_no_difference():
     code = f"""if True:
-        import sys
-        sys.path.append({str(Path(__file__).parent)!r})
         from support.fitting import fit_tree
         from gainwood.settings import Settings
         from gainwood.tree.model_file import to_json

@@ -104,7 +104,8 @@ def test_the_python_reference_has_every_public_name():
 
 def test_the_python_reference_names_real_arguments():
     for name, arguments in re.findall(r"`(\w+)\((.*?)\)`", read("docs/api.md")):
-        function = getattr(gw if name in gw.__all__ else gw.TreeClassifier, name)
+        owners = [gw] if name in gw.__all__ else [x for x in ESTIMATORS if hasattr(x, name)]
+        function = getattr(owners[0], name)
         real = inspect.signature(function).parameters
         assert set(re.findall(r"(?:^|, )(\w+)", arguments)) <= set(real), name
 

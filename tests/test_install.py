@@ -26,7 +26,9 @@ JOB = [
 
 
 def call(*command, cwd=None, **variables):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # These would lead git, or Python, back to the checkout.
+    left_out = ("GIT_", "PYTHONPATH")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
     done = subprocess.run(
         command, cwd=cwd, env=inherited | variables, capture_output=True, encoding="utf-8"
     )

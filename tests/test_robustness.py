@@ -150,8 +150,9 @@ def test_an_install_with_nowhere_to_keep_compiled_code(tmp_path):
         import sys
         import numpy as np
         from gainwood import learn, model, settings
+        from support.fitting import fit_tree
 
-        tree = learn.fit_tree([[1], [2]], [0, 1], settings.Settings(algorithm="id3"))
+        tree = fit_tree([[1], [2]], [0, 1], settings.Settings(algorithm="id3"))
         print(model.Model(tree).predict(np.full((100_000, 1), 2.0)).sum(), "numba" in sys.modules)
         print(learn.__file__)
     """
