@@ -102,11 +102,13 @@ def test_identifiers_and_long_integers_are_judged_on_the_whole_table():
     frame = mixed_table(N_ROWS).assign(
         order_id=rows * 3,
         customer_id=rows % 1500,
+        town=[f"t{row % 1500}" for row in rows],  # All different within each partition.
         name=[f"n{row}" for row in rows],
         long=np.where(rows < 1500, rows, 2**53 + rows % 7),
     )
     columns = fit_both_ways(LEARNERS["greedy"], frame, [1500]).schema.columns
-    assert [column.name for column in columns if column.identifier] == ["order_id", "name"]
+    identifiers = [column.name for column in columns if column.identifier]
+    assert identifiers == ["order_id", "customer_id", "name"]
     assert columns[-1].kind == "integer"
 
 
