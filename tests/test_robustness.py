@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -161,5 +162,6 @@ def test_an_install_with_nowhere_to_keep_compiled_code(tmp_path):
     done = subprocess.run(
         python(code), cwd=tmp_path, env=environment, capture_output=True, text=True
     )
-    assert (done.stdout, done.stderr) == (f"100000 True\n{package / 'learn' / '__init__.py'}\n", "")
+    assert done.stdout == f"100000 True\n{package / 'learn' / '__init__.py'}\n"
+    assert re.fullmatch("gainwood is compiling code .*\n", done.stderr)
     assert set(tmp_path.rglob("*")) == before
