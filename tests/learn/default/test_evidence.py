@@ -109,6 +109,16 @@ def test_customers_with_several_rows_are_not_learnt_by_heart_through_their_ages(
     assert leaves(X, y, search=search) in ((2, 3, 4) if effect else (1,))
 
 
+def test_a_rule_with_a_few_wrong_labels_is_not_decorated_with_them():
+    sizes = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = rng.random((400, 6))
+        y = np.where(X[:, 0] > 0.8, X[:, 1] < 0.7, (X[:, 2] > 0.7) & (X[:, 3] > 0.6))
+        sizes.append(leaves(X, y ^ (rng.random(400) < 0.06)))
+    assert 5 <= np.median(sizes) <= 7
+
+
 def test_a_lone_leaf_says_why_and_how_to_see_the_splits():
     model = gw.TreeClassifier().fit({"x": list("aaaabbbb")}, [0, 0, 0, 1, 0, 1, 1, 1])
     assert "better than chance" in model.to_text()

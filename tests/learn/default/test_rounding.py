@@ -37,3 +37,5 @@ def test_a_wide_gap_is_cut_well_inside():
 def test_dates_are_cut_at_the_end_of_a_year():
     days = [dt.date(1950, 1, 1) + dt.timedelta(days=13 * at) for at in range(900)]
     assert threshold(days, [day.year > 1961 for day in days]) == dt.date(1961, 12, 31)
+    times = np.array(days, "M8[us]")
+    assert threshold(times, [day.year > 1961 for day in days]) == dt.datetime(1961, 12, 31)

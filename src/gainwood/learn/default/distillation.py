@@ -24,8 +24,6 @@ from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
 from gainwood.tree.tree import Nodes
 
-_LEAST_NATS = 0.1
-"""What a split must save on the soft labels, however large the tree may be."""
 _GAIN_TO_GO_ON = 0.2
 """Growth stops where the best gain is under this part of what a split must save."""
 _LIGHT, _MEDIUM, _THOROUGH = Effort(3, 4_000_000), Effort(4, 20_000_000), Effort(8, 80_000_000)
@@ -43,7 +41,7 @@ class _Student:
         # A label follows the real rows' majority, whereas rates lean on the ensemble's.
         answers = means if soft.loss.nats_per_unit else soft.answers(nodes, means)
         savings = savings_of(left_children(nodes), soft.loss.of_nodes(weight, means, answers))
-        savings = np.where(is_pure(nodes), -np.inf, savings - _LEAST_NATS)
+        savings = np.where(is_pure(nodes), -np.inf, savings - soft.least_saving)
         self.prunings = Prunings(nodes, savings, max(soft.settings.max_leaves or 0, _MOST_LEAVES))
 
     def scores(self, settings: Settings) -> Floats:
@@ -60,7 +58,7 @@ class _Student:
         price = SizePrice.of(settings, len(self._soft.schema.classes))
         further = (saved[n_splits + 1 :] - saved[n_splits]) / np.arange(1, len(saved) - n_splits)
         least = price.of_one_more(self._soft.root_loss, saved[n_splits], n_splits)
-        return _LEAST_NATS + float(further.max(initial=least))
+        return self._soft.least_saving + float(further.max(initial=least))
 
 
 class Distillation:
@@ -69,7 +67,7 @@ class Distillation:
     def __init__(self, soft: SoftLabels) -> None:
         self._soft = soft
         self._dataset, self._entries = soft.entries(Plan.of(soft.settings))
-        grown = grow(self._dataset, self._plan(_LEAST_NATS), self._entries.copy())
+        grown = grow(self._dataset, self._plan(soft.least_saving), self._entries.copy())
         self._greedy = _Student(grown, soft)
         self._searched = self._look_ahead()
 
@@ -101,7 +99,7 @@ class Distillation:
         # Should looking ahead do worse, the greedy tree is grown again, with its rivals recorded.
         for each in (effort, GREEDY):
             search = LookAhead(self._dataset, self._plan(price), losses, price, each)
-            grown = search.grow(self._entries.copy(), self._plan(_LEAST_NATS), soft.root_loss)
+            grown = search.grow(self._entries.copy(), self._plan(soft.least_saving), soft.root_loss)
             student = _Student(grown, soft)
             if student.scores(settings).max() >= self._greedy.scores(settings).max():
                 break

@@ -20,7 +20,7 @@ from gainwood.settings import Settings
 from gainwood.table.encoded import Encoded
 from gainwood.table.outliers import winsorise
 
-_FEWEST_TREES, _FIRST_TREES, _MOST_TREES = 4, 8, 64
+_FEWEST_TREES, _FIRST_TREES, _MOST_TREES = 4, 8, 96
 _FIRST_CELLS, _FOREST_CELLS = 200_000, 12_000_000
 _LEAST_SHARE, _LEAST_DEVIATIONS = 0.15, 2.0
 """A forest is given up unless its first trees earn this much of the stack, this surely."""

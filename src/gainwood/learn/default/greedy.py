@@ -33,7 +33,7 @@ AnyRows = TypeVar("AnyRows", bound=Rows)
 
 _MOST_LEVELS = 100
 """Deeper than this, growth is peeling off a few rows at a time, at a cost quadratic in the rows."""
-_NATS_ONCE_SIGNIFICANT, _LEAST_NATS = 1.0, 0.5
+_NATS_ONCE_SIGNIFICANT, _LEAST_NATS = 1.8, 0.5
 _NATS_PER_ERROR = 2.0
 _FEWEST_FOR_A_VARIANCE = 3
 _LEAST_STAKE = 1e-6
@@ -100,7 +100,8 @@ def _weighed(scales: Scales, stakes: Floats, part: Training) -> Floats:
 def _beyond_chance(nodes: Nodes, sample: Sample) -> Nodes:
     """Cut off the subtrees that gain no more than the best of so many splits of noise would.
 
-    The more columns and splits prove significant, the less the others are doubted.
+    The more columns and splits prove significant, and the less impurity they leave, the less the
+    others are doubted.
     """
     training = sample.training
     weight, n_columns = (
@@ -120,16 +121,22 @@ def _beyond_chance(nodes: Nodes, sample: Sample) -> Nodes:
     further = np.maximum((nodes.counts > 0).sum(axis=1) - 2, 0)
     tried *= np.where(is_unordered, np.sqrt(1 + further), 1)
 
-    def pruned(bar: Floats, credit: float = 0) -> Nodes:
-        bar = np.maximum(bar + 0.7 * (further + np.sqrt(further * bar)) - credit, _LEAST_NATS)
+    def pruned(bar: Floats) -> Nodes:
         return cut_off(nodes, unprofitable(nodes, gains - bar), Outcome.PRUNED)
 
-    strict = pruned(SIGNIFICANT_NATS + tried + math.log(n_columns))
-    if len(strict) == 1:
-        return strict
-    doubt = math.log(n_columns / (len(np.unique(strict.column)) - 1))
-    credit = 0.5 * math.log(strict.n_leaves - 1)
-    return pruned(_NATS_ONCE_SIGNIFICANT + tried + doubt, credit)
+    def with_classes(bar: Floats) -> Floats:
+        return bar + 0.7 * (further + np.sqrt(further * bar))
+
+    strict = with_classes(SIGNIFICANT_NATS + tried + math.log(n_columns))
+    proved = pruned(strict)
+    if len(proved) == 1:
+        return proved
+    doubt = math.log(n_columns / (len(np.unique(proved.column)) - 1))
+    lenient = with_classes(_NATS_ONCE_SIGNIFICANT + tried + doubt)
+    lenient -= 0.7 * math.log(proved.n_leaves - 1)
+    impurity = proved.deviation**2 + CRITERIA["entropy"].impurity(proved.counts)
+    left = (proved.weight * impurity)[proved.is_leaf].sum() / (proved.weight[0] * impurity[0])
+    return pruned(np.maximum(lenient + (strict - lenient) * left**2, _LEAST_NATS))
 
 
 def _gains_in_nats(nodes: Nodes, weight: Floats, schema: Schema) -> Floats:

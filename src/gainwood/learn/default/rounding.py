@@ -12,11 +12,12 @@ from gainwood.table.schema import Column, Schema
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes, Test
 
-_LEAST_NATS, _SHARE = 0.7, 0.01
+_LEAST_NATS, _SHARE = 0.3, 0.012
 """Rounding may cost so much, and this share of what is lost without the split."""
 _INTERVAL_NATS = 3.5
 """What a 95% interval for a threshold allows on noisy labels (Hansen, 2000)."""
 _FAR = 1e300
+_KEYS_A_DAY = {"date": 1, "datetime": 86_400_000_000}
 
 
 def with_round_thresholds(
@@ -28,7 +29,7 @@ def with_round_thresholds(
     share `trust` of the amounts is by the real labels.
     """
     kinds = np.array([column.kind for column in schema.columns])[nodes.column]
-    is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", "date"])
+    is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", *_KEYS_A_DAY])
     keys = {at: table.columns[at].keys() for at in set(nodes.column[is_movable].tolist())}
     for level in nodes.levels[:-1]:
         movable = level.start + np.flatnonzero(is_movable[level])
@@ -37,7 +38,9 @@ def with_round_thresholds(
         sides = []
         for sign in (1, -1):
             cut = nodes.cut.copy()
-            cut[movable] = np.where(kinds[movable] == "date", sign * 2**31, float_key(sign * _FAR))
+            cut[movable] = np.where(
+                kinds[movable] == "number", float_key(sign * _FAR), sign * 2**62
+            )
             sides.append(route(replace(nodes, cut=cut), schema, table))
         rows = np.flatnonzero(sides[0] != sides[1])
         owner = sides[0][rows]
@@ -68,15 +71,15 @@ def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, trust: float) 
     if totals[best] > totals.min() + 1e-9:
         best = int(totals.argmin())
     at_stake = min(totals[[0, -1]]) - totals[best]
-    leeway = _LEAST_NATS + _SHARE * at_stake + _INTERVAL_NATS * trust
+    leeway = _LEAST_NATS + _SHARE * at_stake + min(_INTERVAL_NATS * trust, 3 * _SHARE * at_stake)
     # Without noise, no row may change sides.
     is_allowed = totals <= totals[best] + min(leeway, 2 * _INTERVAL_NATS * (1 - trust))
-    is_date = column.kind == "date"
-    lows, highs = (x if is_date else key_floats(x) for x in (keys[ends], keys[ends + 1]))
+    day = _KEYS_A_DAY.get(column.kind)
+    lows, highs = (x if day else key_floats(x) for x in (keys[ends], keys[ends + 1]))
     middle, largest = lows[best] / 2 + highs[best] / 2, max(abs(lows[0]), abs(highs[-1]))
     if not math.isfinite(middle):
         return cut
-    for value, step in _round_days(int(middle)) if is_date else _round_numbers(middle, largest):
+    for value, step in _round_days(middle, day) if day else _round_numbers(middle, largest):
         at = int(lows.searchsorted(value, "right")) - 1
         if at >= 0 and value < highs[at] and is_allowed[at]:
             # Keep off the values on either side, unless they are neighbours, as 1 and 2 are, or
@@ -84,7 +87,7 @@ def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, trust: float) 
             gap = float(highs[at]) - float(lows[at])
             is_inside = abs(value - float(lows[at]) - gap / 2) <= gap / 4
             if is_inside or math.isclose(gap, step) or step > 3 * gap:
-                return int(value) if is_date else float_key(value)
+                return int(value) if day else float_key(value)
     return cut if keys[ends[best]] <= cut < keys[ends[best] + 1] else int(keys[ends[best]])
 
 
@@ -99,9 +102,11 @@ def _round_numbers(near: float, largest: float) -> Iterator[tuple[float, float]]
                 yield float(f"{count * digit}e{power}"), step
 
 
-def _round_days(near: int) -> Iterator[tuple[float, float]]:
-    """The nearest last days of a year, and then of a month."""
+def _round_days(near: float, day: int) -> Iterator[tuple[float, float]]:
+    """The nearest last days of a year, and then of a month, as keys of which a day has so many."""
     for unit, step in ("Y", 365), ("M", 30):
-        start = np.datetime64(near, "D").astype(f"M8[{unit}]")
+        start = np.datetime64(int(near // day), "D").astype(f"M8[{unit}]")
         days = ((start + np.arange(2)).astype("M8[D]").astype(np.int64) - 1).tolist()
-        yield from ((day, step) for day in sorted(days, key=lambda day: abs(day - near)))
+        yield from (
+            (each * day, step * day) for each in sorted(days, key=lambda x: abs(x * day - near))
+        )

@@ -13,7 +13,7 @@ from gainwood.learn.default.pruning import best_pruning_at
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 
-_PRICES = {"probability": (0.06, 0.15), "accuracy": (0.1, 0.07), "regression": (0.075, 0.09)}
+_PRICES = {"probability": (0.06, 0.1), "accuracy": (0.1, 0.07), "regression": (0.075, 0.09)}
 """Twice the leaves must add 0.7 times the first share to the loss saved, or take 0.7 times the
 second off the loss left, or do some of each."""
 _READABLE_LEAVES = 32

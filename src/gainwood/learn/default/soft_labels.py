@@ -29,6 +29,8 @@ _WEIGHT_STEPS = 256
 """Whole weights let the engine look its logarithms up."""
 _NEGLIGIBLE_PROBABILITY = 0.02
 _FEWEST_FOR_A_MEAN = 3
+_LEAST_NATS, _NATS_OF_MEMORISED_NOISE = 0.1, 1.5
+"""A forest's answers repeat some of the noise in the real labels, which a split could then fit."""
 _RARITY_POWER = 0.75
 """Log loss cares little how the rows of low risk rank, so the rarer of two classes weighs more."""
 _PRIOR_ROWS, _LEAST_PRIOR_ROWS = 30.0, 3.0
@@ -89,6 +91,10 @@ class SoftLabels:
         unavoidable = sample.weights @ self.loss.of_rows(self._targets, left_out)
         self.root_loss = float(unavoidable + self.weights @ avoidable)
 
+        # Among many classes, rows that agree seldom do so by chance.
+        memorised = ensemble.forest_share * (1 - self._explained) / max(len(mean) - 1, 1)
+        self.least_saving = _LEAST_NATS + _NATS_OF_MEMORISED_NOISE * memorised
+        """What a split must save, however large the tree may be."""
         self.least_weight = settings.leaf_rows / sample.rows_per_weight * (settings.leaf_rows > 1)
         if not self.schema.classes:
             of_one_row = np.median(sample.weights / sample.observations)
