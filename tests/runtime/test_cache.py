@@ -25,7 +25,7 @@ from toy.kernel import pick
 
 jit.compile_listeners.append(lambda: print("compiled", end=" "))
 try:
-    print(pick.sized(10**9)(np.arange(10, 20)[:3]))
+    print(pick.sized({work})(np.arange(10, 20)[:3]))
 except IndexError:
     print("out of bounds")
 """
@@ -49,12 +49,18 @@ def toy(tmp_path):
     return package
 
 
-def run(toy, before="", **variables):
+def run(toy, before="", work=10**9, **variables):
     variables = os.environ | {"NUMBA_CACHE_DIR": str(toy.parent / "cache")} | variables
-    command = [sys.executable, "-B", "-c", before + JOB]
+    command = [sys.executable, "-B", "-c", before + JOB.format(work=work)]
     done = subprocess.run(command, cwd=toy.parent, env=variables, capture_output=True, text=True)
     assert done.stderr == ""
     return done.stdout.strip()
+
+
+@pytest.mark.parametrize(("expected", "output"), [(2000, "11"), (10**6, "compiled 11")])
+def test_a_small_job_is_compiled_only_if_a_large_one_is_expected(toy, expected, output):
+    before = f"from gainwood.runtime import jit; jit.expect({expected})"
+    assert run(toy, before, work=2000) == output
 
 
 def test_a_program_with_no_listener_is_told_of_a_compilation(toy):

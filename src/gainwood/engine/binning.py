@@ -25,6 +25,7 @@ from gainwood.engine.state import (
     Binned,
     BinnedColumn,
 )
+from gainwood.runtime import jit
 from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints, describe
 from gainwood.runtime.threads import row_ranges, stop_if_cancelled, thread_map
 from gainwood.table.schema import Column
@@ -37,6 +38,7 @@ _ROWS_A_SAMPLED_ROW, _SMALLEST_SAMPLE, _LARGEST_SAMPLE = 32, 320, 8192
 
 def bin_table(sources: Ints, columns: Sequence[Column], n_rows: int, n_threads: int) -> Binned:
     """Bin a table that is in memory."""
+    jit.expect(n_rows * len(columns) * n_rows.bit_length())  # Growing a tree on it.
     n_parts = n_threads if n_rows * len(columns) >= _CELLS_WORTH_A_THREAD else 1
     size = min(max(n_rows // _ROWS_A_SAMPLED_ROW, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
     bins = choose_bins(sample_keys(sources, n_rows, size, n_parts), columns, n_parts)

@@ -20,6 +20,8 @@ T = TypeVar("T", bound=type)
 # Work is counted in cells visited. Uncompiled, a cell costs about ten microseconds.
 _MOST_WORK_IN_ONE_CALL = 20_000
 _MOST_WORK_IN_ALL = 60_000
+# Once numba is needed anyway, this much takes as long as reading one more kernel from the disk.
+_MOST_WORK_BESIDE_NUMBA = 1000
 
 _lock = threading.RLock()
 forks.held_across_forks.append(_lock)
@@ -27,6 +29,7 @@ _unregistered: list[tuple[Callable[..., Any], bool]] = []
 _unregistered_switches: list[tuple[Callable[..., Any], Sequence[Callable[..., Any]]]] = []
 _undefined_intrinsics: list[Callable[..., Any]] = []
 _work_done_uncompiled = 0
+_needs_numba = False
 _forced: bool | None = None
 
 compile_listeners: list[Callable[[], None]] = []
@@ -74,22 +77,32 @@ class EntryPoint(Generic[P, R]):
     """
 
     def __init__(self, function: Callable[P, R]) -> None:
-        self._plain = function
+        self._plain, self._work_done = function, 0
         self._compiled: Callable[P, R] | None = None
 
     def sized(self, work: int) -> Callable[P, R]:
         """The form of the kernel to use for a job of about `work` cells."""
-        global _work_done_uncompiled
+        global _work_done_uncompiled, _needs_numba
         if _forced is False:
             return self._plain
         if self._compiled is None:
             affordable = min(_MOST_WORK_IN_ONE_CALL, _MOST_WORK_IN_ALL - _work_done_uncompiled)
+            if _needs_numba:
+                affordable = _MOST_WORK_BESIDE_NUMBA - self._work_done
             if _forced is None and work <= affordable:
                 _work_done_uncompiled += work
+                self._work_done += work
                 return self._plain
+            _needs_numba = True
             with _lock:
                 self._compiled = self._compiled or _compile(self._plain)
         return self._compiled
+
+
+def expect(work: int) -> None:
+    """Announce a job. If it will be compiled, the small ones that prepare it are too."""
+    global _needs_numba
+    _needs_numba |= work > _MOST_WORK_IN_ONE_CALL
 
 
 @contextmanager
