@@ -26,7 +26,8 @@ def gainwood(load):
     if load.directions:
         if "monotonic" not in model.get_params():
             return None
-        model.set_params(monotonic={at: way for at, way in enumerate(load.directions) if way})
+        directions = {at: way for at, way in enumerate(load.directions) if way}
+        model.set_params(monotonic=directions, positive=1)
     return model.fit(load.X, load.y, sample_weight=load.weights).predict
 
 

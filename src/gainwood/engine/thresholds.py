@@ -10,6 +10,7 @@ import math
 from gainwood.criteria import scan_by
 from gainwood.criteria.base import NO_GAIN, Context, Cut, Scan, weight_of
 from gainwood.criteria.entropy import x_log_x
+from gainwood.criteria.squared_error import scatter_of
 from gainwood.engine import state as s
 from gainwood.engine.coding import shift_to_fit
 from gainwood.engine.rows import add_entry
@@ -280,7 +281,7 @@ def _scan(
         if direction:  # That scan served only for its bounds.
             _start_scan(side, has_sides, missing, totals, params.width, work)
             found = _best_monotone_cut(
-                direction, params.criterion, table, context, scan, bounds, tolerance
+                direction, side, params.criterion, table, context, scan, bounds, tolerance
             )
         if found[0] > best[0] + tolerance:
             best = (found[0], side, found[1], found[2])
@@ -299,6 +300,7 @@ def _start_scan(
 @kernel
 def _best_monotone_cut(
     direction: int,
+    side: int,
     criterion: int,
     table: Ints,
     context: Context,
@@ -306,9 +308,14 @@ def _best_monotone_cut(
     bounds: Floats,
     tolerance: float,
 ) -> Cut:
-    """The best cut between buckets whose sides keep to the direction, given the buckets' bounds."""
+    """The best cut between buckets whose sides keep to the direction, given the buckets' bounds.
+
+    A bucket whose every cut is forbidden loses its bound, unless that may be another side's.
+    """
     left, right, width = scan.left, scan.span, context.width
     base = scan.bonus + weighted_impurity(criterion, right, 0, context)
+    # A bucket's second sum is the second class's weight, or the sum of the targets.
+    mean, rounding = right[1] / max(weight_of(right, 0, context), 1), 1e-9 * abs(float(right[1]))
     for at in range(width):
         right[at] -= left[at]
     best, best_bucket, best_left = NO_GAIN, -1, 0
@@ -319,15 +326,29 @@ def _best_monotone_cut(
         if bounds[bucket] < max(scan.need, best - tolerance) or bounds[bucket] == NO_GAIN:
             continue
         low, high = weight_of(left, 0, context), weight_of(right, 0, context)
+        reach = _most_change(direction, table, bucket, mean, context)
+        if side == 0 and direction * (left[1] - low * mean) - reach > rounding:
+            bounds[bucket] = NO_GAIN
+            continue
         if min(low, high) < scan.min_side or weight_of(table, bucket, context) == 0:
             continue
-        # A bucket's second sum is the second class's weight, or the sum of the targets.
         if direction * (right[1] / high - left[1] / low) >= 0:
             gain = base - weighted_impurity(criterion, left, 0, context)
             gain -= weighted_impurity(criterion, right, 0, context)
             if gain > best + tolerance:
                 best, best_bucket, best_left = gain, bucket, low
     return best, best_bucket, best_left
+
+
+@inline_kernel
+def _most_change(direction: int, table: Ints, bucket: int, mean: float, context: Context) -> float:
+    """The most by which some of a bucket's targets can exceed the mean, in this direction."""
+    first = bucket * context.width
+    if not context.regression:
+        return table[first + 1] * (1 - mean) if direction > 0 else table[first] * mean
+    weight, part = table[first], table[first + 1]
+    stray = 0.5 * math.sqrt(scatter_of(weight, part, table[first + 2], context))
+    return max(0.0, direction * (part - weight * mean)) + stray
 
 
 @inline_kernel
