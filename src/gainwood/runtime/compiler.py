@@ -36,7 +36,7 @@ def compiled(function: Any, listeners: Sequence[Callable[[], None]]) -> Any:
 @functools.cache
 def _log_once() -> None:
     logging.getLogger("gainwood").warning(
-        "gainwood is compiling code for this kind of job. It is kept, so this happens once."
+        "gainwood is compiling code for this kind of job, and keeps it for next time if it can."
     )
 
 
