@@ -207,3 +207,10 @@ def test_the_default_tree_keeps_its_limits_under_constraints(limit):
         assert model.get_depth() <= limit.get("max_depth", np.inf)
         assert model.tree_.nodes.weight.min() >= limit.get("min_samples_leaf", 1)
         assert worst_step(model, directions) >= 0
+
+
+def test_a_constraint_that_falls_on_the_class_0_is_pointed_out():
+    X, y = {"x": [0.5] * 20 + [1.5] * 30}, [0] * 20 + [1] * 30
+    with pytest.warns(UserWarning, match="positive=1"):
+        assert gw.TreeClassifier(monotonic={"x": 1}).fit(X, y).get_n_leaves() == 1
+    assert gw.TreeClassifier(monotonic={"x": 1}, positive=1).fit(X, y).get_n_leaves() == 2

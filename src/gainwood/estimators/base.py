@@ -127,6 +127,7 @@ class Estimator(TreeMethods, BaseEstimator):
                 _warn_of_outliers(rows, sample_weight)
             self._adopt(learn_from(rows, settings), y)
         _warn_of_identifiers(self.tree_)
+        _warn_of_direction(self.tree_, getattr(self, "positive", None))
         return self
 
     def decision_path(self, X: Any) -> "csr_matrix":
@@ -320,6 +321,17 @@ def _warn_of_outliers(rows: "Rows", sample_weight: Any) -> None:
     target = rows.combine(lambda part: np.asarray(part.target, np.float64), np.concatenate)
     if message := describe_mistyped(rows.schema.target, target, locate):
         warnings.warn(message, OutlierWarning, stacklevel=3)
+
+
+def _warn_of_direction(tree: Tree, positive: Label | None) -> None:
+    """scikit-learn's constraints are on the class 1, and these are on the rarer."""
+    classes = tree.schema.classes
+    if tree.settings.monotonic and positive is None and classes == (0, 1) and tree.positive == 0:
+        message = (
+            f"`monotonic` constrains the rate of the rarer class, which here is {classes[0]!r}. "
+            f"If you mean that of {classes[1]!r}, give positive={classes[1]!r}."
+        )
+        warnings.warn(message, UserWarning, stacklevel=3)
 
 
 def _warn_of_identifiers(tree: Tree) -> None:

@@ -84,9 +84,10 @@ def find_units(
     """
     copies, division = find_copies(training, reading), Division()
     labellings = []
-    if copies.n_copies and not copies.are_evidence:
-        division = replace(division, copies=copies.n_copies)
-        labellings.append(copies.group)
+    units = copies.units
+    if n_copies := len(units) - 1 - int(units.max()):
+        division = replace(division, copies=n_copies)
+        labellings.append(units)
     if found := groups or repeated_identifier(training):
         labels = number_groups(found.keys)
         labellings.append(labels)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gainwood.runtime.jit import EntryPoint, inline_kernel
-from gainwood.runtime.memory import Floats, Ints, cell_key, describe, float_keys
+from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, describe, float_keys
 from gainwood.settings import CopiesReading
 from gainwood.table.encoded import Training
 from gainwood.table.schema import CopiesTaken
@@ -22,6 +22,7 @@ _MIXED_SHARE = 0.1
 _FEWEST_MEASUREMENTS = 16
 _REPEATS_THAT_MATTER = 1.1
 _SURVEY_ROWS, _SURVEY_WEIGHT, _SURVEY_RELISTED = 200, 10, 1.05
+_FEW_COPIES, _LEAST_EXPECTED = 3, 0.05
 _BLOCK_ROWS = 256
 _LOW_BITS = 2**32 - 1
 
@@ -36,26 +37,21 @@ class Copies:
     """For each row of the table, the number of its distinct row."""
     weights: Floats
     """Each distinct row's total weight."""
-    n_listed: Floats
-    """How often the table lists each distinct row."""
+    observations: Floats
+    """How many observations each distinct row stands for."""
     are_evidence: bool
-    """Whether equal rows are separate observations. If not, they must share a fold."""
+    """Whether equal rows are separate observations throughout the table."""
     weights_are_counts: bool
     """Whether a weight of 3 is three observations."""
     taken: CopiesTaken | None
     """The reading, for telling the user; None if there are too few repeats for it to matter."""
 
     @property
-    def n_copies(self) -> int:
-        """How many rows repeat another."""
-        return len(self.group) - len(self.first)
-
-    @property
-    def observations(self) -> Floats:
-        """How many observations each distinct row stands for."""
-        if self.weights_are_counts:
-            return self.weights
-        return self.n_listed if self.are_evidence else np.ones(len(self.first))
+    def units(self) -> Ints:
+        """For each row a number from 0, which it shares with the rows of the same observation."""
+        is_apart = (self.observations > 1)[self.group]
+        apart = len(self.first) + np.arange(len(self.group))
+        return np.unique(np.where(is_apart, apart, self.group), return_inverse=True)[1]
 
 
 def find_copies(
@@ -84,10 +80,14 @@ def find_copies(
             repeats.max() == 1 or _are_by_chance(training, first, inputs[first], repeats)
         )
     are_counts = are_evidence and may_count
+    observations = weights if are_counts else listed if are_evidence else np.ones(len(first))
+    if reading == "auto" and not are_evidence and np.median(repeats) <= _FEW_COPIES:
+        common = _common_rows(training.take(first), np.flatnonzero(repeats > _FEW_COPIES))
+        observations[common] = repeats[common]
     taken: CopiesTaken | None = None
     if (weights if is_whole else listed).sum() >= _REPEATS_THAT_MATTER * len(first):
         taken = "evidence" if (are_counts if is_whole else are_evidence) else "once"
-    return Copies(first, group, weights, listed, are_evidence, are_counts, taken)
+    return Copies(first, group, weights, observations, are_evidence, are_counts, taken)
 
 
 def _are_by_chance(training: Training, first: Ints, inputs: Ints, repeats: Floats) -> bool:
@@ -109,6 +109,21 @@ def _are_by_chance(training: Training, first: Ints, inputs: Ints, repeats: Float
             return False
     n_distinct = (1 - (1 - min(chance_of_match, 1)) ** n_rows) / chance_of_match
     return 2 * math.log(n_rows / n_distinct) >= math.log(n_rows / len(first))
+
+
+def _common_rows(distinct: Training, repeated: Ints) -> Ints:
+    """Those of the repeated rows that hold no measurement, only zero, missing or common values.
+
+    Many customers who have done nothing yet are equal by nature, even in a table of measurements.
+    """
+    expected = np.full(len(repeated), float(distinct.table.n_rows))
+    for column, cells in zip(distinct.schema.columns, distinct.table.columns, strict=True):
+        if len(repeated) and cells is not None and not column.identifier:
+            keys = cells.keys()
+            _, value, counts = np.unique(keys, return_inverse=True, return_counts=True)
+            is_blank = np.isin(keys[repeated], [MISSING, 0]) & (column.kind != "category")
+            expected *= np.where(is_blank, 1, (counts[value[repeated]] - 1) / len(keys))
+    return repeated[expected >= _LEAST_EXPECTED]
 
 
 def input_digests(training: Training) -> Ints:

@@ -119,6 +119,23 @@ def test_a_rule_with_a_few_wrong_labels_is_not_decorated_with_them():
     assert 5 <= np.median(sizes) <= 7
 
 
+@pytest.mark.parametrize("blank", [0, np.nan])
+def test_rows_that_are_equal_because_they_are_blank_are_each_evidence(blank):
+    rng = np.random.default_rng(0)
+    X = np.where(np.arange(1000)[:, None] < 400, blank, 1 + rng.random((1000, 4)))
+    y = rng.random(1000) < np.where(np.arange(1000) < 400, 0.4, 0.1 + 0.4 * (X[:, 0] > 1.8))
+    model = gw.TreeClassifier().fit(X, y)
+    assert model.predict_proba([[blank] * 4, [1.5] * 4, [1.9] * 4])[:, 1] == pytest.approx(
+        [0.4, 0.1, 0.5], abs=0.1
+    )
+
+
+def test_an_oversampled_class_of_noise_is_no_evidence():
+    X = np.random.default_rng(0).integers(30, size=(520, 6))
+    rows = np.append(np.arange(500), np.arange(500, 520).repeat(25))
+    assert leaves(X[rows], rows >= 500) == 1
+
+
 def test_a_lone_leaf_says_why_and_how_to_see_the_splits():
     model = gw.TreeClassifier().fit({"x": list("aaaabbbb")}, [0, 0, 0, 1, 0, 1, 1, 1])
     assert "better than chance" in model.to_text()

@@ -71,6 +71,22 @@ def test_poisson_finds_rates_from_counts_and_exposures(search):
     assert np.abs(model.predict(X) - rate).mean() < 0.02
 
 
+@SEARCHES
+def test_poisson_sets_apart_the_rows_that_have_no_events(search):
+    rng = np.random.default_rng(0)
+    X = rng.random((500, 4))
+    rate = 2.0 * (X[:, 0] > 0.5)
+    model = gw.TreeRegressor(criterion="poisson", search=search).fit(X, rng.poisson(rate))
+    assert model.score(X, rate) > 0.95
+    assert model.predict(X).min() > 0
+
+
+def test_five_rows_that_alone_are_not_zero_are_found():
+    X = np.random.default_rng(0).random((500, 4))
+    y = 100.0 * (X[:, 0] >= np.sort(X[:, 0])[-5])
+    assert gw.TreeRegressor().fit(X, y).score(X, y) > 0.9
+
+
 def test_poisson_refuses_a_negative_target():
     with pytest.raises(gw.InputError, match="negative"):
         gw.TreeRegressor(criterion="poisson").fit([[1], [2], [3]], [1, -2, 3])

@@ -337,11 +337,11 @@ def _choose_split(node: _Node, problem: _Problem, trees: _Trees, scratch: _Scrat
         position = problem.column_order[turn % len(problem.column_order)]
         column = problem.columns[position]
         _count(node, problem.codes[position], column.n_codes, scratch)
-        gain, first, last = _best_cut(column, gradient, hessian, problem.ridge, scratch)
+        gain, evidence, first, last = _best_cut(column, gradient, hessian, problem.ridge, scratch)
         doubt = math.log(n_columns / (now.n_significant + 1))
         # Each level doubles the nodes, and each node is another chance.
         tried = column.log_splits + doubt + problem.log_targets + node.depth + (node.depth > 0)
-        if gain > SIGNIFICANT_NATS + tried and not column.is_significant:
+        if evidence > SIGNIFICANT_NATS + tried and not column.is_significant:
             column.is_significant, now.n_significant = 1, now.n_significant + 1
         gain -= column.log_splits * (1 if column.is_unordered else 0.5)
         gain -= _NATS_BELOW_ROOT if node.depth else _NATS_AT_ROOT
@@ -368,8 +368,9 @@ def _count(node: _Node, codes: Codes, n_codes: int, scratch: _Scratch) -> None:
 @inline_kernel
 def _best_cut(
     column: _Column, gradient: float, hessian: float, ridge: float, scratch: _Scratch
-) -> tuple[float, int, int]:
-    """The gain in nats, and the first and last place in `scratch.order` that go left."""
+) -> tuple[float, float, int, int]:
+    """The gain in nats, the same by Bennett's bound, which is sharper for a few extreme rows, and
+    the first and last place in `scratch.order` that go left."""
     histogram, order, now = scratch.histogram, scratch.order, scratch.round[0]
     mean = gradient / (hessian + 1e-300)
     for code in range(column.n_codes):
@@ -379,7 +380,7 @@ def _best_cut(
             excess = histogram[code, 0] - mean * histogram[code, 1]
             scratch.rates[code] = excess / (histogram[code, 1] + ridge)
         sort_slots(order[: column.n_codes], scratch.rates)
-    best, best_first, best_last = 0.0, 0, 0
+    best, skewness, best_first, best_last = 0.0, 0.0, 0, 0
     # Missing values, code 0 of an ordered column, are tried on either side.
     for first in range(1 if column.is_unordered or histogram[0, 1] == 0 else 2):
         excess = left = 0.0
@@ -389,10 +390,13 @@ def _best_cut(
             left += histogram[code, 1]
             variance = left * (hessian - left) * now.dispersion
             skew = abs(excess) * now.tail * abs(hessian - 2 * left) / 3
-            evidence, noise = excess * excess * hessian, 2 * (variance + skew)
-            if evidence > best * noise and min(left, hessian - left) > 1e-9 * hessian:
-                best, best_first, best_last = evidence / noise, first, last
-    return best, best_first, best_last
+            signal, noise = excess * excess * hessian, 2 * (variance + skew)
+            if signal > best * noise and min(left, hessian - left) > 1e-9 * hessian:
+                best, best_first, best_last = signal / noise, first, last
+                skewness = 3 * skew / variance + 1e-3
+    bennett = (1 + skewness) * math.log(1 + skewness) - skewness
+    ratio = bennett * 2 * (1 + skewness / 3) / (skewness * skewness + 1e-300)
+    return best, best * ratio, best_first, best_last
 
 
 @EntryPoint

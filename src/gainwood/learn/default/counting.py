@@ -30,11 +30,6 @@ def _gathered_upward(nodes: Nodes, amounts: NDArray[Any]) -> NDArray[Any]:
     return amounts
 
 
-def is_pure(nodes: Nodes) -> NDArray[np.bool_]:
-    """Whether each node's rows all have one class, or one number."""
-    return ((nodes.counts > 0).sum(axis=1) == 1) & (nodes.deviation == 0)
-
-
 def without_small_branches(nodes: Nodes, least: float) -> Nodes | None:
     """Replace each test whose lighter branch is empty or under `least` by its other branch.
 
@@ -78,9 +73,7 @@ def _counted_once(rows: Rows, nodes: Nodes) -> Nodes:
     nodes = recount_over(_first_category_left(nodes), rows.combine, len(schema.classes))
     # Why growth stopped on other rows says nothing of these.
     stands = np.isin(nodes.outcome, [Outcome.SPLIT, Outcome.MAX_DEPTH])
-    outcome = np.where(
-        stands, nodes.outcome, np.where(is_pure(nodes), Outcome.PURE, Outcome.PRUNED)
-    )
+    outcome = np.where(stands, nodes.outcome, np.where(nodes.is_pure, Outcome.PURE, Outcome.PRUNED))
     return replace(nodes, outcome=outcome)
 
 

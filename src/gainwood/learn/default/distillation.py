@@ -12,7 +12,7 @@ import numpy as np
 from gainwood.engine.grower import grow
 from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
 from gainwood.learn.default.conflicts import with_fewer_conflicts
-from gainwood.learn.default.counting import counted_on, is_pure
+from gainwood.learn.default.counting import counted_on
 from gainwood.learn.default.forest import has_many_categories
 from gainwood.learn.default.lookahead import GREEDY, Effort, LookAhead
 from gainwood.learn.default.pruning import Prunings, left_children, savings_of
@@ -41,7 +41,7 @@ class _Student:
         # A label follows the real rows' majority, whereas rates lean on the ensemble's.
         answers = means if soft.loss.nats_per_unit else soft.answers(nodes, means)
         savings = savings_of(left_children(nodes), soft.loss.of_nodes(weight, means, answers))
-        savings = np.where(is_pure(nodes), -np.inf, savings - soft.least_saving)
+        savings = np.where(nodes.is_pure, -np.inf, savings - soft.least_saving)
         self.prunings = Prunings(nodes, savings, max(soft.settings.max_leaves or 0, _MOST_LEAVES))
 
     def scores(self, settings: Settings) -> Floats:

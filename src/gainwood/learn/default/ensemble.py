@@ -86,7 +86,8 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
         return None
     has_earned_a_place = share >= _LEAST_SHARE and deviations >= _LEAST_DEVIATIONS
     if not has_earned_a_place:
-        dataset = _only(dataset, tested)
+        # Beside one significant column, another that boosting tried is most likely noise.
+        dataset = _only(dataset, tested if len(significant) > 1 else significant)
     is_small = len(targets) < _SMALL_TABLE_ROWS and targets.shape[1] > 1
     bonus = _SMALL_TABLE_SHARE * (is_small and len(significant) > 2)
     if not (has_earned_a_place or bonus):

@@ -81,9 +81,10 @@ class Forest:
         dataset, observations = self.dataset, self.sample.observations
         rng, schema = np.random.default_rng([self.seed, number]), dataset.training.schema
         if (groups := self.sample.groups) is None:
-            shares = rng.binomial(observations.astype(np.int64), _SAMPLED_SHARE) / observations
+            counts = observations.clip(max=2**53).astype(np.int64)
+            shares: Floats = rng.binomial(counts, _SAMPLED_SHARE) / counts
         else:
-            shares = 1.0 * (rng.random(len(groups)) < _SAMPLED_SHARE)[groups]
+            shares = (rng.random(len(groups)) < _SAMPLED_SHARE)[groups].astype(np.float64)
         shares[0] = shares[0] if shares.any() else 1
         rows, n_columns = np.flatnonzero(shares), len(dataset.columns)
         # Few columns a node make the trees differ; many find the rare column that matters.

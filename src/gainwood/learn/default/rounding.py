@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gainwood.runtime.memory import MISSING, Floats, Ints, float_key, key_floats
+from gainwood.runtime.memory import LARGEST_KEY, MISSING, Floats, Ints, float_key, key_floats
 from gainwood.table.encoded import Encoded
 from gainwood.table.schema import Column, Schema
 from gainwood.tree.predict import route
@@ -29,7 +29,7 @@ def with_round_thresholds(
     share `trust` of the amounts is by the real labels.
     """
     kinds = np.array([column.kind for column in schema.columns])[nodes.column]
-    is_movable = (nodes.test == Test.THRESHOLD) & np.isin(kinds, ["number", *_KEYS_A_DAY])
+    is_movable = nodes.test == Test.THRESHOLD
     keys = {at: table.columns[at].keys() for at in set(nodes.column[is_movable].tolist())}
     for level in nodes.levels[:-1]:
         movable = level.start + np.flatnonzero(is_movable[level])
@@ -39,7 +39,7 @@ def with_round_thresholds(
         for sign in (1, -1):
             cut = nodes.cut.copy()
             cut[movable] = np.where(
-                kinds[movable] == "number", float_key(sign * _FAR), sign * 2**62
+                kinds[movable] == "number", float_key(sign * _FAR), sign * (LARGEST_KEY - 1)
             )
             sides.append(route(replace(nodes, cut=cut), schema, table))
         rows = np.flatnonzero(sides[0] != sides[1])
@@ -64,17 +64,24 @@ def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, trust: float) 
     order = np.argsort(keys)[np.count_nonzero(keys == MISSING) :]
     keys = keys[order]
     ends = np.flatnonzero(keys[1:] != keys[:-1])  # A cut can follow each of these.
+    if column.kind == "number":
+        ends = ends[np.isfinite(key_floats(keys[ends]))]
     if len(ends) == 0:
         return cut
     totals = rise[order].cumsum()[ends]
-    best = min(max(int(keys[ends].searchsorted(cut, "right")) - 1, 0), len(ends) - 1)
+    best = int(keys[ends].searchsorted(cut, "right")) - 1
+    if best < 0:
+        return cut
     if totals[best] > totals.min() + 1e-9:
         best = int(totals.argmin())
     at_stake = min(totals[[0, -1]]) - totals[best]
     leeway = _LEAST_NATS + _SHARE * at_stake + min(_INTERVAL_NATS * trust, 3 * _SHARE * at_stake)
     # Without noise, no row may change sides.
     is_allowed = totals <= totals[best] + min(leeway, 2 * _INTERVAL_NATS * (1 - trust))
-    day = _KEYS_A_DAY.get(column.kind)
+    if not keys[ends[best]] <= cut < keys[ends[best] + 1]:
+        cut = int(keys[ends[best]])
+    if not (day := _KEYS_A_DAY.get(column.kind)) and column.kind != "number":
+        return cut
     lows, highs = (x if day else key_floats(x) for x in (keys[ends], keys[ends + 1]))
     middle, largest = lows[best] / 2 + highs[best] / 2, max(abs(lows[0]), abs(highs[-1]))
     if not math.isfinite(middle):
@@ -88,7 +95,7 @@ def _roundest(column: Column, cut: int, keys: Ints, rise: Floats, trust: float) 
             is_inside = abs(value - float(lows[at]) - gap / 2) <= gap / 4
             if is_inside or math.isclose(gap, step) or step > 3 * gap:
                 return int(value) if day else float_key(value)
-    return cut if keys[ends[best]] <= cut < keys[ends[best] + 1] else int(keys[ends[best]])
+    return cut
 
 
 def _round_numbers(near: float, largest: float) -> Iterator[tuple[float, float]]:

@@ -43,6 +43,7 @@ class SizePrice:
 
     def scores(self, root_loss: float, saved: Floats) -> Floats:
         """The scores of trees of 0, 1, 2... splits that save so much. Higher is better."""
+        root_loss = root_loss or 1.0  # Where no mistake costs anything, nothing is saved.
         n_leaves, left = 1 + np.arange(len(saved)), self._left(root_loss, saved)
         worth = np.log(np.maximum(saved / root_loss, 1e-12)) / self.of_saved
         worth -= np.log(left / root_loss) / self.of_left

@@ -28,7 +28,9 @@ _NATS_PER_ERROR = 5.0
 _WEIGHT_STEPS = 256
 """Whole weights let the engine look its logarithms up."""
 _NEGLIGIBLE_PROBABILITY = 0.02
-_FEWEST_FOR_A_MEAN = 3
+_LEAST_RATE = 1e-3
+"""As a share of the whole table's."""
+_FEWEST_FOR_A_MEAN, _FEWEST_TO_MIX = 3, 20
 _LEAST_NATS, _NATS_OF_MEMORISED_NOISE = 0.1, 1.5
 """A forest's answers repeat some of the noise in the real labels, which a split could then fit."""
 _RARITY_POWER = 0.75
@@ -48,6 +50,8 @@ class Counted(NamedTuple):
 def _n_synthetic(sample: Sample, n_columns: int, has_forest: bool) -> int:
     """None for a table that has rows enough; a forest is the sign of a tree that needs many."""
     n_observations = sample.weights.sum()
+    if len(sample.weights) < _FEWEST_TO_MIX:
+        return 0
     if has_forest:
         wanted = max(_ROWS_FOR_A_FOREST, 3 * min(len(sample.weights), n_observations))
     else:
@@ -181,7 +185,11 @@ class SoftLabels:
             return smoothed_probabilities(nodes, means, n_rows * observation)
         centre, scale = (sample.target_centre, sample.target_scale) if in_users_units else (0, 1)
         deviation = scale * np.sqrt(self._noise / _PRIOR_ROWS)
-        return shrunk_means(nodes, centre + scale * means[:, 0], deviation, observation)
+        answers = shrunk_means(nodes, centre + scale * means[:, 0], deviation, observation)
+        if self.loss.criterion.variance_power:  # A rate of 0 would call the event impossible.
+            least = np.maximum(scale * means, _LEAST_RATE * answers[0])
+            answers = np.where(answers > 0, answers, least)
+        return answers
 
     def amounts(self) -> Floats:
         """What each row has of the units of `Loss.prices`, by real labels as far as trusted."""
