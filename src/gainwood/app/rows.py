@@ -18,6 +18,7 @@ from gainwood.files.reading import TableFile
 from gainwood.quality.units import read_keys
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.runtime.threads import thread_count
+from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 
@@ -54,9 +55,7 @@ def learn_start(table: TableFile, choices: Choices, known: Tree | None) -> Start
     settings = settings_for(learning, "auto", examples.task, examples.categorical, examples.classes)
     rows = LabelledRows(examples.X, examples.y, examples.weights)
     keys = examples.groups, examples.times
-    training, validation, parting = _part(
-        rows, examples.encoded, keys, settings.random_state, choices
-    )
+    training, validation, parting = _part(rows, examples.encoded, keys, settings, choices)
     if known is None:
         examples = dataclasses.replace(examples, **training._asdict())
         known = examples.learn(settings, thread_count(learning.jobs), lambda share: None)
@@ -75,12 +74,12 @@ def open_start(table: TableFile, choices: Choices, model: Tree) -> Start:
         aside.group,
     )
     rows = LabelledRows(read.X, read.y, read.weights)
-    whole, seed = encode_rows(schema, *rows), model.settings.random_state
-    return Start(model, *_part(rows, whole, (read.group, aside.time), seed, choices), read.notes)
+    whole, keys = encode_rows(schema, *rows), (read.group, aside.time)
+    return Start(model, *_part(rows, whole, keys, model.settings, choices), read.notes)
 
 
 def _part(
-    rows: LabelledRows, whole: Training, keys: tuple[Any, Any], seed: int, choices: Choices
+    rows: LabelledRows, whole: Training, keys: tuple[Any, Any], settings: Settings, choices: Choices
 ) -> tuple[LabelledRows, LabelledRows | None, Parting | None]:
     if choices.validation.no_validation:
         return rows, None, None
@@ -89,7 +88,7 @@ def _part(
         for column, option in zip(keys, ("--group", "--time"), strict=True)
     )
     positions = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
-    parting = Parting.of(whole, positions, seed, groups, times)
+    parting = Parting.of(whole, positions, settings, groups, times)
     if parting is None:
         return rows, None, None
     return rows.take(parting.training), rows.take(parting.validation), parting

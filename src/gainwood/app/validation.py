@@ -11,6 +11,7 @@ from gainwood.quality.folds import divide_rows
 from gainwood.quality.results import Division, Quality
 from gainwood.quality.units import RowKeys
 from gainwood.runtime.memory import Ints
+from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
 
@@ -33,14 +34,16 @@ class Parting:
         cls,
         whole: Training,
         positions: Ints,
-        seed: int,
+        settings: Settings,
         groups: RowKeys | None,
         times: RowKeys | None,
     ) -> Self | None:
         """Part a table as `fit` does for its first fold. `positions` are those of its rows."""
         if whole.table.n_rows < FEWEST_ROWS_TO_SET_ASIDE:
             return None
-        folds = divide_rows(whole, seed, groups, times, every_row=True)
+        folds = divide_rows(
+            whole, settings.random_state, groups, times, copies=settings.copies, every_row=True
+        )
         if folds is None:
             return None
         kept, aside = folds.splits[0]
