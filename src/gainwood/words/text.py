@@ -9,7 +9,7 @@ from gainwood.tree.tree import Tree
 from gainwood.words.catalogue import say
 from gainwood.words.conditions import describe
 from gainwood.words.extent import count_down_to, leaves_below
-from gainwood.words.layout import aligned
+from gainwood.words.layout import aligned, wrapped
 from gainwood.words.nodes import (
     leads_with_rate,
     positive_rate,
@@ -66,6 +66,7 @@ def to_text(
         tree, paths, max_depth, ending, most_values=_MOST_VALUES, lang=lang, margins=margins
     )
     notes = [*_stop_notes(tree, stops, with_else, lang), *_notes(tree, opened, lang)]
+    notes = [line for note in notes for line in wrapped(note)]
     return "\n".join([*heading, *lines, "", *notes] if notes else [*heading, *lines])
 
 
