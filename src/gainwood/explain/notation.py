@@ -23,6 +23,7 @@ _MOST_NAMES, _MOST_VALUES = 8, 6
 # Outside these sizes, fixed decimals would hide a figure's digits or pad it with noise.
 _LEAST_FIXED, _MOST_FIXED = 0.1, 1e15
 _LEAST_FIXED_COUNT = 0.01
+_WHOLE_DIGITS, _LEAST_GROUPED = 3, 10_000
 
 
 def parse_base(base: float | str) -> float:
@@ -125,9 +126,12 @@ class Notation:
         if self.is_regression and not _LEAST_FIXED <= abs(number) < _MOST_FIXED:
             # Only a target's scale is the user's; information is always a few bits.
             return f"{number + 0.0:.{self.digits}g}"
+        size = abs(number)
+        # A salary's variance needs no decimals: each digit past the hundreds replaces one.
+        decimals = max(0, self.digits - max(0, len(str(int(size))) - _WHOLE_DIGITS))
         if abs(number - round(number)) < ROUNDING_ERROR:
-            return str(round(number))
-        return f"{number:.{self.digits}f}"
+            number, decimals = round(number), 0
+        return f"{number:{',' if size >= _LEAST_GROUPED else ''}.{decimals}f}"
 
     def _count(self, weight: float) -> str:
         if float(weight).is_integer():

@@ -16,6 +16,7 @@ def formula(equation: Equation) -> str:
 def _factor(factor: Factor) -> str:
     if isinstance(factor, str):
         factor = factor.replace(",", "{,}")  # or TeX would space it as in a list
+        factor = factor.replace("\N{NO-BREAK SPACE}", r"\,")
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", factor).replace("…", r"\cdots")
     if isinstance(factor, Fraction):
         return rf"\frac{{{_factor(factor.numerator)}}}{{{_factor(factor.denominator)}}}"
