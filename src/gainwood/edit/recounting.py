@@ -44,6 +44,8 @@ def encode_rows(schema: Schema, X: Any, y: Any, sample_weight: Any = None) -> Tr
     columns, cells = zip(
         *map(_merged, schema.columns, found.schema.columns, found.table.columns), strict=True
     )
+    if schema.weighted != (found.weights is not None):  # Its counts were in another unit.
+        schema = msgspec.structs.replace(schema, copies=None, observation_weight=1.0)
     schema = msgspec.structs.replace(schema, columns=columns, weighted=found.weights is not None)
     return replace(found, schema=schema, table=Encoded(found.table.n_rows, cells))
 

@@ -41,8 +41,9 @@ class NodeStatistics:
     share_worth: float
 
     @classmethod
-    def of_training(cls, tree: Tree, worth: float) -> Self:
+    def of_training(cls, tree: Tree, worth: float | None) -> Self:
         """Read them from the tree's own counts."""
+        worth = worth or 1 / tree.schema.observation_weight
         nodes, ones = tree.nodes, np.ones(len(tree.nodes))
         weight = nodes.weight * nodes.is_leaf
         if tree.is_regression:

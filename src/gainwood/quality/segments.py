@@ -39,14 +39,14 @@ def segments(
 ) -> Segments:
     """List a tree's leaves by rate; given other rows, with their figures and what has shifted.
 
-    Without `y`, the other rows have shares but no rates. A model does not know how many independent
-    rows each unit of its training weight is `worth`: unless told, its intervals take it for one.
+    Without `y`, the other rows have shares but no rates. `worth` is the number of independent rows
+    for each unit of training weight, if the training table is at hand to tell it.
     """
     check_language(lang)
     if X is None and not (y is None and weights is None and groups is None):
         raise InputError("Give the table X too, or no rows at all for the training figures.")
     if X is None:
-        old = NodeStatistics.of_training(tree, worth or 1.0)
+        old = NodeStatistics.of_training(tree, worth)
         return _listed(tree, old, _order(tree, old, tree.nodes.is_leaf), lang)
     units = None if y is None else units_of(tree, X, y, weights, groups)[0]
     rows = read_rows(tree.schema, tree.tested_columns, X, y, weights, units)
@@ -64,7 +64,7 @@ def compare(
     worth: float | None = None,
 ) -> Segments:
     """Do as `segments` does, for other rows that are already encoded."""
-    old = NodeStatistics.of_training(tree, worth or 1.0)
+    old = NodeStatistics.of_training(tree, worth)
     new = NodeStatistics.of_rows(tree, rows, n_threads)
     order = _order(tree, old, tree.nodes.is_leaf | (new.weight > 0))
     listed = _listed(tree, old, order, lang)

@@ -91,6 +91,8 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Whether the rows had weights, so that a node's counts are sums of those."""
     copies: CopiesTaken | None = None
     """How the default tree took equal rows and whole weights, if the table had many."""
+    observation_weight: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    """How much of a node's count is one independent row, where copies or weights are not counts."""
 
     @property
     def names(self) -> tuple[str, ...]:
