@@ -163,7 +163,7 @@ def _notes(tree: Tree, opened: set[int], lang: str) -> Iterator[str]:
     yield from cost_notes(tree, lang)
     yield from constraint_notes(tree, lang)
     yield from probability_notes(tree, lang)
-    if tree.is_regression:
+    if tree.is_regression and len(nodes) > 1:
         yield say(lang, "tree.note.deviation")
     groups = (np.bincount(nodes.listed_branch[nodes.listed(node)]) for node in opened)
     if any((sizes > _MOST_VALUES + 1).any() for sizes in groups):
