@@ -18,3 +18,19 @@ def test_heavy_rows_make_a_saved_models_intervals_no_narrower(weight, tmp_path):
     heavy = gw.load(tmp_path / "m.json")
     assert widths(heavy) == pytest.approx(widths(plain))
     assert widths(heavy.recount(X, y)) == pytest.approx(widths(plain))
+
+
+def test_line_numbers_do_not_change_the_scores_of_a_table_of_counts():
+    rng = np.random.default_rng(0)
+    cells = [(a, b, label) for a in "pqrs" for b in "tuvw" for label in (0, 1)]
+    first, second, y = map(list, zip(*cells, strict=True))
+    counts = [rng.poisson(40 if (a in "pq") == label else 10) for a, _, label in cells]
+    X = {"first": first, "second": second}
+    numbered = X | {"id": [f"line {at}" for at in range(len(y))]}
+
+    def assessed(table):
+        model = gw.TreeClassifier().fit(table, y, counts)
+        return model.assess(table, y, counts).score("auc").tree.value, widths(model)
+
+    assert assessed(numbered) == assessed(X)
+    assert assessed(numbered)[0] > 0.75

@@ -58,7 +58,7 @@ def divide_rows(
     if not every_row:
         training, rows = sample_rows(training, rng, copies)
     groups, times = groups and groups.take(rows), times and times.take(rows)
-    units, division = find_units(training, groups, copies)
+    units, division = find_units(training, groups, copies, rows)
     n_rows = len(rows)
     unit_of = np.arange(n_rows) if units is None else units
     n_units = int(unit_of.max()) + 1

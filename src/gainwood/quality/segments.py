@@ -91,7 +91,7 @@ def compare(
 def worth_of_weight(tree: Tree, training: Training, groups: RowKeys | None = None) -> float:
     """Give the number of independent rows for each unit of the training table's weight."""
     sample, rows = sample_rows(training, np.random.default_rng(0), tree.settings.copies)
-    units = find_units(sample, groups and groups.take(rows), tree.settings.copies)[0]
+    units = find_units(sample, groups and groups.take(rows), tree.settings.copies, rows)[0]
     return NodeStatistics.of_rows(tree, GivenRows.of_training(sample, units), 1).worth
 
 

@@ -76,11 +76,15 @@ def value_of(column: Column, key: int) -> Any:
 
 
 def find_units(
-    training: Training, groups: RowKeys | None = None, reading: CopiesReading = "auto"
+    training: Training,
+    groups: RowKeys | None = None,
+    reading: CopiesReading = "auto",
+    origins: Ints | None = None,
 ) -> tuple[Ints | None, Division]:
     """Number the rows so that copies, and the rows of a group, share a number; None if none do.
 
     Without `groups`, those of the table's repeated identifier are taken, if it has one.
+    `origins` are the rows' positions in the user's table, where a count has become so many rows.
     """
     copies, division = find_copies(training, reading), Division()
     labellings = []
@@ -88,7 +92,7 @@ def find_units(
     if n_copies := len(units) - 1 - int(units.max()):
         division = replace(division, copies=n_copies)
         labellings.append(units)
-    if found := groups or repeated_identifier(training):
+    if found := groups or repeated_identifier(training, origins):
         labels = number_groups(found.keys)
         labellings.append(labels)
         division = replace(
@@ -102,9 +106,16 @@ def find_units(
     return _connected(*labellings) if len(labellings) > 1 else labellings[0], division
 
 
-def repeated_identifier(training: Training) -> RowKeys | None:
-    """Give the column whose values group the rows, if there is one."""
-    if (at := grouping_column(training)) is None:
+def repeated_identifier(training: Training, origins: Ints | None = None) -> RowKeys | None:
+    """Give the column whose values group the rows, if there is one.
+
+    Rows of one origin count once, or the line numbers of a table of counts would seem to repeat.
+    """
+    listed = training
+    if origins is not None:
+        first = np.unique(origins, return_index=True)[1]
+        listed = training.take(first) if len(first) < len(origins) else training
+    if (at := grouping_column(listed)) is None:
         return None
     cells = training.table.columns[at]
     return cells and RowKeys(training.schema.columns[at], cells.keys())
