@@ -26,6 +26,9 @@ _LEAST_SHARE, _LEAST_DEVIATIONS = 0.15, 2.0
 """A forest is given up unless its first trees earn this much of the stack, this surely."""
 _CLEAR_DEVIATIONS = 4.0
 """So sure a forest is believed about a table in which boosting found nothing, such as XOR."""
+_FREE_PARAMETERS = 6
+"""Boosting's answers for rows left out err on the safe side, so a forest that only does the same
+seems to gain about so many times the variance of the noise."""
 _MEMORABLE_CATEGORIES = 20
 """A column of so many, such as names, could be memorised even by a forest."""
 _SMALL_TABLE_ROWS, _SMALL_TABLE_SHARE = 1000, 0.25
@@ -150,4 +153,6 @@ def _stack(targets: Floats, boosted: Floats, forest: Forest, sample: Sample) -> 
     agreement = (change * (targets - boosted)).sum(axis=1)
     total, variance = weights @ agreement, weights**2 / sample.observations @ agreement**2
     share = total / (weights @ (change * change).sum(axis=1) or 1)
-    return float(np.clip(share, 0, 1)), float(total / np.sqrt(variance or 1))
+    noise = np.average(((targets - boosted) ** 2).sum(axis=1), weights=sample.weights)
+    deviations = (total - _FREE_PARAMETERS * noise) / np.sqrt(variance or 1)
+    return float(np.clip(share, 0, 1)), float(deviations)
