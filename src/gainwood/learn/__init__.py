@@ -1,6 +1,5 @@
 """The learners: each is a plan for the shared grower, and what it does to the grown tree."""
 
-import dataclasses
 import math
 
 from msgspec.structs import replace
@@ -32,19 +31,7 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
         from gainwood.learn.cart import learn
     else:
         from gainwood.learn.default import learn
-    return _with_observation_weight(monotonic.enforced(learn(rows, settings, progress)), rows)
-
-
-def _with_observation_weight(tree: Tree, rows: Rows) -> Tree:
-    """Record what the default tree's counts are worth, since a model keeps no rows to tell by."""
-    schema = tree.schema
-    may_overstate = schema.copies == "once" or (schema.weighted and schema.copies is None)
-    if tree.settings.algorithm != "auto" or not tree.settings.prune or not may_overstate:
-        return tree
-    from gainwood.learn.default.sample import draw_sample
-
-    weight = draw_sample(rows, tree.settings).rows_per_observation
-    return dataclasses.replace(tree, schema=replace(schema, observation_weight=weight))
+    return monotonic.enforced(learn(rows, settings, progress))
 
 
 def checked_for(rows: Rows, settings: Settings) -> Settings:

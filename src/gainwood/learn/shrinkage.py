@@ -10,6 +10,8 @@ _ROWS_FROM_PARENT = 4.0
 _ROOT_SHARE = 0.2
 _PARENT_SHARE = 0.05
 """Of an ensemble's prior, which may give a class no chance at all."""
+_LEAST_PRIOR_SHARE = 0.03
+"""Of a node's own rows, so that a large leaf without an event does not all but rule it out."""
 _CLEAR_DEVIATIONS = 2.0
 
 
@@ -34,7 +36,8 @@ def smoothed_probabilities(
         against = lent - np.take_along_axis(lent, top[level], axis=1)
         is_threat = (against > 0) & (leads[level] > 0)
         most = np.divide(leads[level], against, out=np.full(lent.shape, np.inf), where=is_threat)
-        borrowed = np.minimum(0.9 * most.min(axis=1, keepdims=True), prior_rows)
+        wanted = prior_rows + (prior is not None) * _LEAST_PRIOR_SHARE * weight[level, None]
+        borrowed = np.minimum(0.9 * most.min(axis=1, keepdims=True), wanted)
         probabilities[level] = (counts[level] + borrowed * lent) / (weight[level, None] + borrowed)
     return probabilities
 

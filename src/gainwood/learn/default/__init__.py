@@ -1,5 +1,6 @@
 """The default tree. docs/default-tree.md describes the method."""
 
+import math
 from collections.abc import Callable
 
 import msgspec
@@ -65,8 +66,13 @@ class DefaultSearch:
         else:
             nodes = cut_to_size(self._grown, settings, schema)
             value = values_from_counts(schema, settings, nodes)
-        if self._sample is not None:
-            schema = msgspec.structs.replace(schema, copies=self._sample.reading)
+        if sample := self._sample:
+            # The model keeps no rows by which to tell later what its counts are worth.
+            weight = sample.rows_per_observation
+            weight = 1.0 if math.isclose(weight, 1) else weight
+            schema = msgspec.structs.replace(
+                schema, copies=sample.reading, observation_weight=weight
+            )
         tree = with_values(schema, settings, nodes, value)
         if schema.classes and settings.prune and settings.objective == "accuracy":
             # A test whose leaves all give one label is of no use to that aim.

@@ -64,7 +64,7 @@ class SizePrice:
 
     def of_one_more(self, root_loss: float, saved: float, n_splits: int) -> float:
         """What another split must save, in a tree of so many splits that save so much."""
-        left = float(self._left(root_loss, saved))
+        left = float(self._left(root_loss or 1.0, saved))
         slope = 1 / (n_splits + 1 + _CHEAP_LEAVES) + self.per_leaf
         return slope * saved / (1 / self.of_saved + saved / (self.of_left * left))
 

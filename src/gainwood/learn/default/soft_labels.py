@@ -32,7 +32,7 @@ _LEAST_RATE = 1e-3
 """As a share of the whole table's."""
 _FEWEST_FOR_A_MEAN, _FEWEST_TO_MIX = 3, 20
 _LEAST_NATS, _NATS_OF_MEMORISED_NOISE = 0.1, 1.5
-"""A forest's answers repeat some of the noise in the real labels, which a split could then fit."""
+"""Where a forest dominates, its answers repeat the real labels' noise, which a split could fit."""
 _RARITY_POWER = 0.75
 """Log loss cares little how the rows of low risk rank, so the rarer of two classes weighs more."""
 _PRIOR_ROWS, _LEAST_PRIOR_ROWS = 30.0, 3.0
@@ -96,7 +96,8 @@ class SoftLabels:
         self.root_loss = float(unavoidable + self.weights @ avoidable)
 
         # Among many classes, rows that agree seldom do so by chance.
-        memorised = ensemble.forest_share * (1 - self._explained) / max(len(mean) - 1, 1)
+        dominance = max(2 * ensemble.forest_share - 1, 0)
+        memorised = dominance * (1 - self._explained) / max(len(mean) - 1, 1)
         self.least_saving = _LEAST_NATS + _NATS_OF_MEMORISED_NOISE * memorised
         """What a split must save, however large the tree may be."""
         self.least_weight = settings.leaf_rows / sample.rows_per_weight * (settings.leaf_rows > 1)
