@@ -213,7 +213,8 @@ def test_two_tabs_share_the_tree_and_a_refusal_is_shown(new_tab, client, loans):
     client.upload(loans)
     client.build(algorithm="cart", max_depth=2, ignore=["loan_id"])
     page = new_tab()
-    settle(page)
+    # Asking for the arithmetic would tell the page of the other tab's edit before the click does.
+    page.wait_for_selector("#node-details .gainwood-explanation", state="attached")
     page.fill("#threshold", "-7")
     page.click("#apply")
     assert "without rows" in page.inner_text("#problem:visible")
