@@ -31,6 +31,8 @@ _LIGHT, _MEDIUM, _THOROUGH = Effort(3, 4_000_000), Effort(4, 20_000_000), Effort
 _LIGHT_CORRECTION = 0.3 * MANY_SPLITS_CORRECTION
 """Soft labels have no noise to fit, but categories can memorise the rows that they came from."""
 _MOST_LEAVES = 4096
+_NEGLIGIBLE_SHARE, _READABLE = 1e-3, 32
+"""No split is kept that saves under this share of the loss, over the leaves that may be read."""
 
 
 class _Student:
@@ -67,7 +69,10 @@ class Distillation:
     def __init__(self, soft: SoftLabels) -> None:
         self._soft = soft
         self._dataset, self._entries = soft.entries(Plan.of(soft.settings))
-        grown = grow(self._dataset, self._plan(soft.least_saving), self._entries.copy())
+        allowed = (soft.settings.max_leaves or 0) + _READABLE * max(len(soft.schema.classes), 1)
+        negligible = soft.root_loss * _NEGLIGIBLE_SHARE / allowed
+        self._whole_plan = self._plan(max(soft.least_saving, negligible))
+        grown = grow(self._dataset, self._whole_plan, self._entries.copy())
         self._greedy = _Student(grown, soft)
         self._searched = self._look_ahead()
 
@@ -99,7 +104,7 @@ class Distillation:
         # Should looking ahead do worse, the greedy tree is grown again, with its rivals recorded.
         for each in (effort, GREEDY):
             search = LookAhead(self._dataset, self._plan(price), losses, price, each)
-            grown = search.grow(self._entries.copy(), self._plan(soft.least_saving), soft.root_loss)
+            grown = search.grow(self._entries.copy(), self._whole_plan, soft.root_loss)
             student = _Student(grown, soft)
             if student.scores(settings).max() >= self._greedy.scores(settings).max():
                 break
