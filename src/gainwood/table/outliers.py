@@ -11,6 +11,7 @@ _QUANTILE, _FEWEST_BEYOND = 0.96, 2
 _REACH = 2.5
 """An outlier lies so many times as far from the median as nearly all on its side of it do."""
 _FEWEST_ROWS, _MOST_MISTYPED, _GAP = 20, 5, 6
+_GLANCE_ROWS = 4096
 
 
 def find_outliers(target: Floats, weights: Floats, reach: float = _REACH) -> NDArray[np.bool_]:
@@ -41,6 +42,13 @@ def _usual(residuals: Floats) -> float:
 
 def find_mistyped(target: Floats) -> list[int]:
     """The few rows, the furthest first, that lie further beyond all others than a tail would."""
+    if len(target) > _GLANCE_ROWS:
+        # The usual case needs no sorting: a glance finds enough rows that are nearly as far out.
+        glance = target[:: len(target) // _GLANCE_ROWS]
+        centre = np.median(glance)
+        far = np.sort(np.abs(glance - centre))[-1 - _MOST_MISTYPED]
+        if max(target.max() - centre, centre - target.min()) < _GAP * far:
+            return []
     known = np.flatnonzero(np.isfinite(target))
     if len(known) < _FEWEST_ROWS:
         return []
