@@ -14,14 +14,19 @@ from gainwood.tree.tree import NO_BRANCH, Nodes, Test
 
 
 def join_subtrees(top: RawNodes, subtrees: Mapping[int, RawNodes]) -> RawNodes:
-    """Put each subtree in place of the node of `top` that it was grown from."""
+    """Put each subtree in place of the node that it was grown from.
+
+    That is a node of `top`, or of an earlier subtree, whose numbers follow on from those of `top`.
+    """
+    records, totals, _ = joined = RawNodes.joined([top, *subtrees.values()])
     n_nodes, n_pairs = len(top.records), len(top.pairs)
     for node, subtree in subtrees.items():
-        subtree.records["first_child"] += n_nodes
-        subtree.records["first_listed"] += n_pairs
-        top.records[node], top.totals[node] = subtree.records[0], subtree.totals[0]
-        n_nodes, n_pairs = n_nodes + len(subtree.records), n_pairs + len(subtree.pairs)
-    return RawNodes.joined([top, *subtrees.values()])
+        own = records[n_nodes : n_nodes + len(subtree.records)]
+        own["first_child"] += n_nodes
+        own["first_listed"] += n_pairs
+        records[node], totals[node] = own[0], totals[n_nodes]
+        n_nodes, n_pairs = n_nodes + len(own), n_pairs + len(subtree.pairs)
+    return joined
 
 
 def assemble(

@@ -13,16 +13,15 @@ import numpy as np
 
 from gainwood.criteria.base import NO_GAIN
 from gainwood.criteria.entropy import LN2
-from gainwood.engine import steps
 from gainwood.engine.assembly import assemble
 from gainwood.engine.dataset import Dataset, prepare
 from gainwood.engine.fixed_point import Scales, scales_of
-from gainwood.engine.grower import Searched, ask_together, search_node
+from gainwood.engine.grower import ask_together, search_node
 from gainwood.engine.plan import Plan
 from gainwood.engine.shards import AddUp, Divide, OpenNode, Shards, ThreadShards
 from gainwood.engine.splitter import has_few_values
-from gainwood.engine.state import ORDERED, new_work
-from gainwood.engine.subtree import RawNodes, new_growth
+from gainwood.engine.state import ORDERED
+from gainwood.engine.subtree import RawNodes, Searched, search_at_once
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
@@ -154,8 +153,9 @@ def search_entries(dataset: Dataset, plan: Plan, entries: Ints, n_threads: int =
     """Search the node that holds these entries, which it leaves as they are."""
     params = dataset.params(plan)._replace(every_column=True)
     shards = ThreadShards(dataset.binned, params, entries, n_threads)
-    searched = _search_at_once(shards, entries) if n_threads == 1 else None
-    searched = searched or _search_in_steps(shards)
+    searched = search_at_once(dataset.binned, params, entries) if n_threads == 1 else None
+    if searched is None or not searched.work.search[0].weight:
+        searched = _search_in_steps(shards)
     schema = dataset.training.schema
     return _results(Trials(shards, searched, plan, dataset.scales, schema, dataset.columns))
 
@@ -200,20 +200,6 @@ def search_root(
 def _search_in_steps(shards: Shards) -> Searched:
     (root,) = shards.ask([AddUp(0)])
     return ask_together(shards, [search_node(shards, OpenNode(0, root, None))], 1)[0]
-
-
-def _search_at_once(shards: Shards, entries: Ints) -> Searched | None:
-    """Grow one level in a single call. None if growth would not look at the node's columns."""
-    binned, params = shards.binned, shards.params._replace(max_depth=1)
-    n_entries = len(entries) // params.stride
-    work = new_work(binned, params, n_entries)
-    growth = new_growth(binned, params, work, entries.copy(), 0)
-    run = steps.take_step.sized(n_entries * (binned.codes.shape[1] + 1))
-    run(steps.ADD_UP, binned, params, work, growth)
-    run(steps.GROW, binned, params, work, growth)
-    if not work.search[0].weight:
-        return None
-    return Searched(RawNodes(growth.nodes[:1], growth.totals[:1]), work, growth.histograms[0])
 
 
 def _results(trials: Trials) -> SplitSearch:

@@ -5,7 +5,7 @@ asking `Shards`. Smaller ones are handed over whole.
 """
 
 from collections.abc import Callable, Generator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,8 +24,8 @@ from gainwood.engine.shards import (
     ShareMissing,
     ThreadShards,
 )
-from gainwood.engine.state import ORDERED, Binned, Params, Work, new_work, with_room
-from gainwood.engine.subtree import NO_PAIRS, NOTHING, RawNodes, grow_subtree, one_step
+from gainwood.engine.state import Params, new_work, with_room
+from gainwood.engine.subtree import NO_PAIRS, NOTHING, RawNodes, Searched, grow_subtree, one_step
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.threads import thread_map
 from gainwood.tree.tree import Nodes, Outcome
@@ -34,26 +34,6 @@ Progress = Callable[[float], None]
 Asking = Generator[Request, Any, Any]
 
 _CELLS_WORTH_SHARING = 300_000
-
-
-class Searched(NamedTuple):
-    """What the split search leaves of a node."""
-
-    raw: RawNodes
-    work: Work
-    histogram: Ints
-
-    def split_by(self, column: int, binned: Binned, params: Params) -> tuple[RawNodes, Ints]:
-        """The node with a binned column's best split as its test, and each slot's branch."""
-        raw, work = self.raw.part(0, 1).copy(), self.work
-        raw.first.column, raw.first.n_listed, raw.first.outcome = column, 0, int(Outcome.SPLIT)
-        one_step(steps.SET_TEST, binned, params, work, raw, NOTHING, self.histogram)
-        if binned.columns[column].kind == ORDERED:
-            return raw, NOTHING
-        first, end = binned.columns["first_group"][column : column + 2]
-        slots = work.present[first : first + work.splits[column].n_present]
-        slots, branch_of = slots[slots > 0], work.branch_of[first:end]
-        return raw._replace(pairs=np.stack([slots - 1, branch_of[slots]], axis=1)), branch_of
 
 
 def grow(

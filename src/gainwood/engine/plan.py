@@ -54,6 +54,8 @@ class Plan:
 
     max_depth: int | None = None
     leaf_rows: float = 1
+    split_rows: float = 0
+    """A node must weigh more than this to be split."""
     two_large_branches_suffice: bool = False
     """Whether the other branches of a test may be lighter than `leaf_rows`."""
     side_share: float = 0
@@ -121,6 +123,7 @@ class Plan:
             directions[column] = direction
         criterion, unit = self.criterion_for(scales.n_classes), float(scales.unit)
         gain_unit = max(self.gain_unit(scales), math.ulp(0))
+        min_leaf = float(max((self.leaf_rows - self.slack_rows) * unit, 0.5))
 
         def least(gain: float | None, weight: float) -> float:
             return -math.inf if gain is None else float(gain) * weight / gain_unit
@@ -141,7 +144,8 @@ class Plan:
             penalty=self.penalty,
             penalty_factor=float(self.correction),
             max_depth=2**62 if self.max_depth is None else min(int(self.max_depth), 2**62),
-            min_leaf=float(max((self.leaf_rows - self.slack_rows) * unit, 0.5)),
+            min_leaf=min_leaf,
+            min_split=max(2 * min_leaf, self.split_rows * unit + 0.5),
             two_large_branches_suffice=self.two_large_branches_suffice,
             side_share=float(self.side_share),
             max_side=self.max_side_rows * unit,

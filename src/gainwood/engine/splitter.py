@@ -48,7 +48,7 @@ def reason_to_stop(node: Node, totals: Ints, params: Params) -> int:
         return PURE
     if node.depth >= params.max_depth:
         return MAX_DEPTH
-    return TOO_FEW_ROWS if weight < 2 * params.min_leaf else SPLIT
+    return TOO_FEW_ROWS if weight < params.min_split else SPLIT
 
 
 @inline_kernel

@@ -61,6 +61,7 @@ class Params(NamedTuple):
     penalty_factor: float
     max_depth: int
     min_leaf: float
+    min_split: float
     two_large_branches_suffice: bool
     side_share: float
     max_side: float

@@ -41,8 +41,11 @@ class Cursor(Record):
     waiting: int
     """The next node to grow, or -1."""
     n_nodes: int
+    """0 until the root is added up."""
     n_pairs: int
     weight_done: int
+    n_searched: int
+    """1 if the root comes with its column, and `Work` with that column's best split; else 0."""
 
 
 @by_reference
@@ -159,6 +162,9 @@ def _take_share_of_missing(params: Params, growth: Growth, at: int) -> bool:
 def _grow(binned: Binned, params: Params, work: Work, growth: Growth) -> int:
     entries, nodes, cursor = growth.entries, growth.nodes, growth.cursor[0]
     cells_left = _CELLS_BETWEEN_PAUSES
+    if cursor.n_nodes == 0:
+        add_up(entries, nodes[0], growth.totals[0], params)
+        cursor.n_nodes = 1
     while cursor.waiting >= 0:
         at = cursor.waiting
         node, totals = nodes[at], growth.totals[at]
@@ -172,7 +178,7 @@ def _grow(binned: Binned, params: Params, work: Work, growth: Growth) -> int:
             return NEEDS_ENTRIES
         node.outcome = reason_to_stop(node, totals, params)
         histogram, n_entries = growth.histograms[node.histogram], node.end - node.start
-        if node.outcome == SPLIT:
+        if node.outcome == SPLIT and at >= cursor.n_searched:
             cells_left -= (
                 (n_entries + 64) * binned.codes.shape[1] * (8 if params.every_column else 1)
             )

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.engine import steps
-from gainwood.engine.state import Binned, Node, Params, Work, histogram_size, new_work
+from gainwood.engine.state import ORDERED, Binned, Node, Params, Work, histogram_size, new_work
 from gainwood.engine.steps import Cursor, Growth, take_step
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.records import Records
 from gainwood.runtime.threads import stop_if_cancelled
+from gainwood.tree.tree import Outcome
 
 _MOST_HISTOGRAM_WORDS = 2**25
 _MOST_NODES_AT_FIRST = 8192
@@ -63,6 +64,26 @@ class RawNodes(NamedTuple):
         return RawNodes(records, self.totals.copy(), self.pairs.copy())
 
 
+class Searched(NamedTuple):
+    """What the split search leaves of a node."""
+
+    raw: RawNodes
+    work: Work
+    histogram: Ints
+
+    def split_by(self, column: int, binned: Binned, params: Params) -> tuple[RawNodes, Ints]:
+        """The node with a binned column's best split as its test, and each slot's branch."""
+        raw, work = self.raw.part(0, 1).copy(), self.work
+        raw.first.column, raw.first.n_listed, raw.first.outcome = column, 0, int(Outcome.SPLIT)
+        one_step(steps.SET_TEST, binned, params, work, raw, NOTHING, self.histogram)
+        if binned.columns[column].kind == ORDERED:
+            return raw, NOTHING
+        first, end = binned.columns["first_group"][column : column + 2]
+        slots = work.present[first : first + work.splits[column].n_present]
+        slots, branch_of = slots[slots > 0], work.branch_of[first:end]
+        return raw._replace(pairs=np.stack([slots - 1, branch_of[slots]], axis=1)), branch_of
+
+
 def one_step(
     step: int,
     binned: Binned,
@@ -78,7 +99,7 @@ def one_step(
     return take_step.sized(cells // 8)(step, binned, params, work, growth)
 
 
-def new_growth(binned: Binned, params: Params, work: Work, entries: Ints, depth: int) -> Growth:
+def _new_growth(binned: Binned, params: Params, work: Work, entries: Ints, depth: int) -> Growth:
     """A root that holds `entries`, with room to divide it at least once."""
     n_entries, size = len(entries) // params.stride, histogram_size(binned, params)
     n_histograms = (n_entries // steps.DENSE_ROWS_PER_CLASS).bit_length()
@@ -94,7 +115,6 @@ def new_growth(binned: Binned, params: Params, work: Work, entries: Ints, depth:
     )
     root = growth.nodes[0]
     root.depth, root.end, root.top, root.next = depth, n_entries, n_entries, -1
-    growth.cursor[0].n_nodes = 1
     return growth
 
 
@@ -107,14 +127,48 @@ def grow_subtree(
     on_weight_done: Callable[[int], None] | None = None,
 ) -> RawNodes:
     """Grow from `entries`, which it reorders. `histogram` is their full count, if known."""
-    n_entries = len(entries) // params.stride
-    work = new_work(binned, params, n_entries)
-    growth = new_growth(binned, params, work, entries, depth)
-    cursor = growth.cursor[0]
+    work = new_work(binned, params, len(entries) // params.stride)
+    growth = _new_growth(binned, params, work, entries, depth)
     if histogram is not None:
         growth.histograms[0], growth.nodes[0].is_counted = histogram, 1
-    run = take_step.sized(n_entries * (binned.codes.shape[1] + 1) * n_entries.bit_length())
-    run(steps.ADD_UP, binned, params, work, growth)
+    return _grow(binned, params, work, growth, on_weight_done)
+
+
+def search_at_once(binned: Binned, params: Params, entries: Ints, depth: int = 0) -> Searched:
+    """Find every column's best split of the node that holds `entries`, in a single call.
+
+    If growth would not look at the node's columns, the search's weight is 0.
+    """
+    params = params._replace(max_depth=min(params.max_depth, depth + 1), every_column=True)
+    work = new_work(binned, params, len(entries) // params.stride)
+    growth = _new_growth(binned, params, work, entries.copy(), depth)
+    return Searched(_grow(binned, params, work, growth).part(0, 1), work, growth.histograms[0])
+
+
+def grow_by_column(
+    binned: Binned, params: Params, entries: Ints, searched: Searched, column: int
+) -> RawNodes:
+    """As `grow_subtree`, but the root is searched already, and is split by this column."""
+    found, node = searched.work, searched.raw.first
+    work = new_work(binned, params, len(entries) // params.stride)
+    for name in ("slots", "splits", "present", "branch_of"):
+        getattr(work, name).view(np.int64)[:] = getattr(found, name).view(np.int64)
+    growth = _new_growth(binned, params, work, entries, int(node.depth))
+    growth.histograms[0], root = searched.histogram, growth.nodes[0]
+    root.column, root.is_counted, growth.cursor[0].n_searched = column, node.is_counted, 1
+    return _grow(binned, params, work, growth)
+
+
+def _grow(
+    binned: Binned,
+    params: Params,
+    work: Work,
+    growth: Growth,
+    on_weight_done: Callable[[int], None] | None = None,
+) -> RawNodes:
+    cursor, n_entries = growth.cursor[0], len(growth.entries) // params.stride
+    n_levels = min(n_entries.bit_length(), params.max_depth - int(growth.nodes[0].depth))
+    run = take_step.sized(n_entries * (binned.codes.shape[1] + 1) * n_levels)
     while True:
         status = run(steps.GROW, binned, params, work, growth)
         if on_weight_done is not None:

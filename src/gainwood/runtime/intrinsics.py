@@ -1,6 +1,7 @@
 """The compiled forms of the primitives in memory.py, a few instructions each."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from llvmlite import ir
@@ -13,9 +14,10 @@ _POINTER = ir.IntType(8).as_pointer()
 
 def define(function: Callable[..., Any]) -> None:
     """Teach numba the compiled form of one of memory.py's primitives."""
-    if function.__name__ == "transpose_bytes":
-        type_callable(function)(lambda context: lambda a, b, c, d: types.none)
-        lower_builtin(function, *[types.int64] * 4)(_transpose)
+    if function.__name__ in _OF_SEVERAL_ARGUMENTS:
+        argument_types, build = _OF_SEVERAL_ARGUMENTS[function.__name__]
+        type_callable(function)(lambda context: wraps(function)(lambda *given: types.none))
+        lower_builtin(function, *argument_types)(build)
         return
     takes, gives, emit = _OF_ONE_ARGUMENT[function.__name__]
     type_callable(function)(lambda context: lambda value: gives)
@@ -98,3 +100,20 @@ def _transpose(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         column = shuffle(rows[0], rows[0], list(range(8 * row, 8 * row + 8)))
         builder.store(column, row_at(target, target_stride, row), align=1)
     return context.get_dummy_value()
+
+
+def _add_pair(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    at, *terms = arguments
+    pair = ir.VectorType(ir.DoubleType(), 2)(ir.Undefined)
+    pointer = builder.inttoptr(at, pair.type.as_pointer())
+    for lane, term in enumerate(terms):
+        pair = builder.insert_element(pair, term, _INT32(lane))
+    builder.store(builder.fadd(builder.load(pointer, align=8), pair), pointer, align=8)
+    return context.get_dummy_value()
+
+
+# What each takes, and how its instructions are built. They give nothing.
+_OF_SEVERAL_ARGUMENTS: dict[str, tuple[list[Any], Callable[..., Any]]] = {
+    "transpose_bytes": ([types.int64] * 4, _transpose),
+    "add_pair": ([types.int64, types.float64, types.float64], _add_pair),
+}

@@ -174,6 +174,13 @@ def transpose_bytes(source: int, source_stride: int, target: int, target_stride:
 
 
 @intrinsic
+def add_pair(at: int, first: float, second: float) -> None:
+    """Add to the two float64 at an address, in one instruction."""
+    pair = (ctypes.c_double * 2).from_address(int(at))
+    pair[:] = [pair[0] + first, pair[1] + second]
+
+
+@intrinsic
 def address_of(array: NDArray[Any]) -> int:
     return array.ctypes.data
 

@@ -4,7 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gainwood.errors import InputError
 
@@ -66,6 +69,11 @@ def stop_if_cancelled() -> None:
     """End this thread's item if the `thread_map` that runs it has failed or been interrupted."""
     if any(getattr(_local, "errors", ())):
         raise InterruptedError
+
+
+def weighted_sum(values: NDArray[Any], weights: NDArray[Any]) -> Any:
+    """`weights @ values` without BLAS, whose threads ignore `n_jobs` and go on spinning after."""
+    return np.einsum("i,i...->...", weights, values)
 
 
 def row_ranges(n_rows: int, n_parts: int) -> list[tuple[int, int]]:

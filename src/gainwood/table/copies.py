@@ -120,10 +120,13 @@ def _common_rows(distinct: Training, repeated: Ints) -> Ints:
     for column, cells in zip(distinct.schema.columns, distinct.table.columns, strict=True):
         if len(repeated) and cells is not None and not column.identifier:
             keys = cells.keys()
-            _, value, counts = np.unique(keys, return_inverse=True, return_counts=True)
-            is_blank = np.isin(keys[repeated], [MISSING, 0]) & (column.kind != "category")
-            expected *= np.where(is_blank, 1, (counts[value[repeated]] - 1) / len(keys))
-    return repeated[expected >= _LEAST_EXPECTED]
+            own, ascending = keys[repeated], np.sort(keys)
+            n_others = ascending.searchsorted(own, "right") - ascending.searchsorted(own) - 1
+            is_blank = ((own == MISSING) | (own == 0)) & (column.kind != "category")
+            expected *= np.where(is_blank, 1, n_others / len(keys))
+            is_common = expected >= _LEAST_EXPECTED
+            repeated, expected = repeated[is_common], expected[is_common]
+    return repeated
 
 
 def input_digests(training: Training) -> Ints:

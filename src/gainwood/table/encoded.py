@@ -16,10 +16,10 @@ class Encoded:
     n_rows: int
     columns: tuple[Cells | None, ...]
 
-    def take(self, rows: NDArray[np.integer]) -> "Encoded":
+    def take(self, rows: NDArray[np.integer] | slice) -> "Encoded":
         """The given rows only."""
         return Encoded(
-            len(rows),
+            len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows),
             tuple(cells and Cells(cells.values[rows], cells.recode) for cells in self.columns),
         )
 

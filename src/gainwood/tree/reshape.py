@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gainwood.runtime.jit import EntryPoint
 from gainwood.runtime.memory import Ints
 from gainwood.tree.tree import NO_BRANCH, Nodes, Outcome, Test, Tree
 
@@ -19,10 +20,22 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def level_order(first_child: Ints, n_children: Ints, root: int = 0) -> Ints:
     """The nodes that `root` reaches, level by level."""
-    levels = [np.array([root], np.int64)]
-    while len(levels[-1]):
-        levels.append(ranges(first_child[levels[-1]], n_children[levels[-1]]))
-    return np.concatenate(levels)
+    order, shape = (
+        np.empty(len(n_children), np.int64),
+        np.array([first_child, n_children], np.int64),
+    )
+    order[0] = root
+    return order[: _list_children.sized(len(order) // 16)(shape, order)]
+
+
+@EntryPoint
+def _list_children(shape: Ints, order: Ints) -> int:
+    at, end = 0, 1
+    while at < end:
+        node, at = order[at], at + 1
+        for child in range(shape[0, node], shape[0, node] + shape[1, node]):
+            order[end], end = child, end + 1
+    return end
 
 
 def select(nodes: Nodes, order: Ints) -> Nodes:

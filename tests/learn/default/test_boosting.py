@@ -43,6 +43,22 @@ def test_the_first_split_is_the_best_of_its_column(seed):
     assert bernstein_gain(y - y.mean(), taken) == pytest.approx(best)
 
 
+@pytest.mark.parametrize("seed", [1, 3])
+def test_every_node_of_the_first_tree_has_the_sums_of_its_rows(seed):
+    model, codes, y = boosted(seed, boosting.IDENTITY, 600)
+    nodes, waiting, depths = model.trees.nodes, [(0, np.arange(len(y)))], set()
+    for at, rows in waiting:
+        node, residuals = nodes[at], y[rows] - y.mean()
+        assert (node.gradient, node.hessian) == pytest.approx(
+            (residuals.sum(), len(rows)), abs=1e-8
+        )
+        depths.add(node.depth)
+        if node.first_child:
+            sides = model.trees.sides[node.first_side + codes[node.column, rows].astype(int)]
+            waiting += [(node.first_child + side, rows[sides == side]) for side in (0, 1)]
+    assert max(depths) >= 2
+
+
 @pytest.mark.parametrize("link", [boosting.IDENTITY, boosting.LOGIT, boosting.LOG])
 def test_predictions_are_the_sum_of_the_trees_compiled_or_not(link):
     with forced(compiled=False):
@@ -58,4 +74,5 @@ def test_predictions_are_the_sum_of_the_trees_compiled_or_not(link):
             scores[row] += node.step
     expected = [scores, 1 / (1 + np.exp(-scores)), np.exp(scores)][link]
     assert predicted == pytest.approx(expected)
+    assert model.fitted == pytest.approx(expected)
     assert np.mean((predicted - y) ** 2) < np.mean((model.left_out - y) ** 2) < 0.5 * y.var()

@@ -51,7 +51,7 @@ class DefaultSearch:
         if ensemble is None:
             self._grown = counted_on(rows, _ONE_LEAF, 0)
         else:
-            self._grown = Distillation(SoftLabels(sample, ensemble, settings))
+            self._grown = Distillation(SoftLabels(sample, ensemble, settings), rows.n_threads)
             centre, scale = sample.target_centre, sample.target_scale
             self.ensemble = lambda table: centre + scale * ensemble.predict(table)
         report(1.0)

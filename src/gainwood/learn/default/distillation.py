@@ -9,12 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from gainwood.engine.grower import grow
+from gainwood.engine.assembly import assemble
 from gainwood.engine.plan import MANY_SPLITS_CORRECTION, Plan
+from gainwood.engine.subtree import grow_subtree
 from gainwood.learn.default.conflicts import with_fewer_conflicts
 from gainwood.learn.default.counting import counted_on
 from gainwood.learn.default.forest import has_many_categories
-from gainwood.learn.default.lookahead import GREEDY, Effort, LookAhead
+from gainwood.learn.default.lookahead import GREEDY, Effort, Grown, LookAhead
 from gainwood.learn.default.pruning import Prunings, left_children, savings_of
 from gainwood.learn.default.rounding import with_round_thresholds
 from gainwood.learn.default.size import SizePrice
@@ -26,13 +27,13 @@ from gainwood.tree.tree import Nodes
 
 _GAIN_TO_GO_ON = 0.2
 """Growth stops where the best gain is under this part of what a split must save."""
-_LIGHT, _MEDIUM, _THOROUGH = Effort(3, 4_000_000), Effort(4, 20_000_000), Effort(8, 80_000_000)
+_LIGHT, _MEDIUM, _THOROUGH = Effort(3, 5_000_000), Effort(4, 20_000_000), Effort(8, 80_000_000)
 """Looking ahead gains little in noise, more in an exact rule, and most under a limit on size."""
 _LIGHT_CORRECTION = 0.3 * MANY_SPLITS_CORRECTION
 """Soft labels have no noise to fit, but categories can memorise the rows that they came from."""
 _MOST_LEAVES = 4096
-_NEGLIGIBLE_SHARE, _READABLE = 1e-3, 32
-"""No split is kept that saves under this share of the loss, over the leaves that may be read."""
+_LEAST_SHARE_SAVED = 0.25
+"""Of the loss that the ensemble saves, a tree is expected to save at least so much."""
 
 
 class _Student:
@@ -66,15 +67,13 @@ class _Student:
 class Distillation:
     """Grows students on one table's soft labels, and prunes them to any size."""
 
-    def __init__(self, soft: SoftLabels) -> None:
-        self._soft = soft
-        self._dataset, self._entries = soft.entries(Plan.of(soft.settings))
-        allowed = (soft.settings.max_leaves or 0) + _READABLE * max(len(soft.schema.classes), 1)
-        negligible = soft.root_loss * _NEGLIGIBLE_SHARE / allowed
-        self._whole_plan = self._plan(max(soft.least_saving, negligible))
-        grown = grow(self._dataset, self._whole_plan, self._entries.copy())
-        self._greedy = _Student(grown, soft)
-        self._searched = self._look_ahead()
+    def __init__(self, soft: SoftLabels, n_threads: int) -> None:
+        self._soft, self._n_threads = soft, n_threads
+        dataset, entries = soft.entries(Plan.of(soft.settings))
+        self._dataset = dataset
+        raw = grow_subtree(dataset.binned, dataset.params(self._plan(self._least_price())), entries)
+        self._greedy = _Student(assemble(raw, dataset.scales, soft.schema, dataset.columns), soft)
+        self._searched = self._look_ahead(Grown(raw, entries))
 
     def tree(self, rows: Rows, settings: Settings) -> tuple[Nodes, Floats]:
         """The nodes, counted on all the rows, and their answers. Only `max_leaves` may be new."""
@@ -93,7 +92,19 @@ class Distillation:
         nodes = counted_on(rows, nodes, settings.leaf_rows)
         return nodes, soft.answers(nodes, soft.count_as_it_is(nodes).means, in_users_units=True)
 
-    def _look_ahead(self) -> _Student:
+    def _least_price(self) -> float:
+        """The least that a leaf can cost, whatever the size of the best tree proves to be."""
+        soft = self._soft
+        price = SizePrice.of(soft.settings, len(soft.schema.classes))
+        n_splits = soft.settings.max_leaves or _MOST_LEAVES
+        # A forest's interactions may show only below splits that gain next to nothing.
+        most = soft.root_loss if soft.has_forest else soft.avoidable_loss
+        prices = [
+            price.of_one_more(soft.root_loss, x * most, n_splits) for x in (_LEAST_SHARE_SAVED, 1)
+        ]
+        return max(soft.least_saving, min(prices))
+
+    def _look_ahead(self, greedy: Grown) -> _Student:
         """A tree that is best at one size can be poor at another, so search at the greedy one's."""
         soft, settings = self._soft, self._soft.settings
         price = self._greedy.price_of_a_leaf(settings)
@@ -101,11 +112,12 @@ class Distillation:
         effort = _MEDIUM if soft.trust > 0.1 or not soft.loss.nats_per_unit else _LIGHT
         if settings.max_leaves is not None or settings.max_depth is not None:
             effort = _THOROUGH
-        # Should looking ahead do worse, the greedy tree is grown again, with its rivals recorded.
+        # Should looking ahead do worse, the greedy tree is kept, with its rivals recorded.
         for each in (effort, GREEDY):
-            search = LookAhead(self._dataset, self._plan(price), losses, price, each)
-            grown = search.grow(self._entries.copy(), self._whole_plan, soft.root_loss)
-            student = _Student(grown, soft)
+            search = LookAhead(
+                self._dataset, self._plan(price), losses, price, each, self._n_threads
+            )
+            student = _Student(search.improved(greedy, soft.root_loss), soft)
             if student.scores(settings).max() >= self._greedy.scores(settings).max():
                 break
         return student

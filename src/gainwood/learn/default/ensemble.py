@@ -15,13 +15,18 @@ from gainwood.learn.default.boosting import IDENTITY, LOG, LOGIT, Boosted, Coder
 from gainwood.learn.default.forest import Forest, has_many_categories
 from gainwood.learn.default.sample import Sample
 from gainwood.runtime.memory import Floats
-from gainwood.runtime.threads import thread_map
+from gainwood.runtime.threads import thread_map, weighted_sum
 from gainwood.settings import Settings
 from gainwood.table.encoded import Encoded
 from gainwood.table.outliers import winsorise
 
 _FEWEST_TREES, _FIRST_TREES, _MOST_TREES = 4, 8, 96
+_TREES_OF_A_MINOR_FOREST, _MINOR_SHARE = 32, 0.5
+"""Under this share of the stack, so few trees add no more noise than the most do with all of it."""
 _FIRST_CELLS, _FOREST_CELLS = 200_000, 12_000_000
+_NODES_IN_NOISE, _LARGEST_UNSPLIT = 128, 16
+"""So few trees learn little from small nodes of noisy rows. In pure noise the first trees stop at
+this part of the table, or at so many rows if those are fewer."""
 _LEAST_SHARE, _LEAST_DEVIATIONS = 0.15, 2.0
 """A forest is given up unless its first trees earn this much of the stack, this surely."""
 _CLEAR_DEVIATIONS = 4.0
@@ -37,7 +42,10 @@ _SMALL_TABLE_ROWS, _SMALL_TABLE_SHARE = 1000, 0.25
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Its answers are (rows, classes) probabilities, or (rows, 1) numbers."""
+    """Its answers are (rows, classes) probabilities, or (rows, 1) numbers.
+
+    They are stored a class at a time, since NumPy is slow to sum short rows.
+    """
 
     dataset: Dataset
     """The sample, with just the columns that have shown a use."""
@@ -50,11 +58,12 @@ class Ensemble:
     forest: Forest | None
     forest_share: float
 
-    def predict(self, table: Encoded) -> Floats:
-        answers = np.zeros((table.n_rows, self.targets.shape[1]))
+    def predict(self, table: Encoded, n_fitted: int = 0) -> Floats:
+        """`n_fitted` is the size of the sample, if the table begins with its rows."""
+        answers = np.zeros((table.n_rows, self.targets.shape[1]), order="F")
         if self.forest_share < 1:
-            codes = self.coder.codes(table)
-            each = [model.predict(codes) for model in self.boosted]
+            codes = self.coder.codes(table.take(slice(n_fitted, None)))
+            each = [np.append(x.fitted[:n_fitted], x.predict(codes)) for x in self.boosted]
             answers += (1 - self.forest_share) * _together(each, self.targets.shape[1])
         if self.forest is not None:
             answers += self.forest_share * self.forest.predict(table)
@@ -81,9 +90,11 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
     dataset = _only(dataset, significant | set(dataset.columns[~is_memorable].tolist()))
     if len(dataset.columns) == 0:
         return None
-    forest = Forest(dataset, sample, targets, settings.random_state)
+    forest = Forest(dataset, sample, targets, settings.random_state, n_threads)
     n_cells = dataset.binned.codes.size
-    forest.grow_to(min(max(_FIRST_CELLS // n_cells, _FEWEST_TREES), _FIRST_TREES), n_threads)
+    unexplained = min(sample.mean_square(targets - left_out) / sample.variance(targets), 1)
+    split_rows = min(unexplained * sample.weights.sum() / _NODES_IN_NOISE, _LARGEST_UNSPLIT)
+    forest.grow_to(min(max(_FIRST_CELLS // n_cells, _FEWEST_TREES), _FIRST_TREES), split_rows)
     share, deviations = _stack(targets, left_out, forest, sample)
     if not significant and deviations < _CLEAR_DEVIATIONS:
         return None
@@ -95,8 +106,11 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
     bonus = _SMALL_TABLE_SHARE * (is_small and len(significant) > 2)
     if not (has_earned_a_place or bonus):
         return Ensemble(dataset, targets, left_out, coder, boosted, None, 0)
-    forest.grow_to(min(max(_FOREST_CELLS // n_cells, _FIRST_TREES), _MOST_TREES), n_threads)
-    share = min(1, _stack(targets, left_out, forest, sample)[0] + bonus)
+    for n_trees in (_TREES_OF_A_MINOR_FOREST, _MOST_TREES):
+        forest.grow_to(min(max(_FOREST_CELLS // n_cells, _FIRST_TREES), n_trees))
+        share = min(1, _stack(targets, left_out, forest, sample)[0] + bonus)
+        if share < _MINOR_SHARE:
+            break
     left_out = left_out + share * forest.is_scored[:, None] * (forest.out_of_bag - left_out)
     return Ensemble(dataset, targets, left_out, coder, boosted, forest, share)
 
@@ -106,7 +120,7 @@ def _boost_classes(
 ) -> tuple[Floats, list[Boosted]]:
     """Each class against the rest; of two, only the second."""
     n_classes = len(sample.training.schema.classes)
-    targets = np.eye(n_classes)[sample.training.target.astype(np.intp)]
+    targets = np.eye(n_classes).take(sample.training.target.astype(np.intp), axis=1).T
     wanted = list(targets.T[1:] if n_classes == 2 else targets.T)
 
     def fit(target: Floats) -> Boosted:
@@ -130,7 +144,7 @@ def _boost_number(
 
 def _together(each: list[Floats], width: int) -> Floats:
     """The boosted models' answers side by side, with probabilities that add up to 1."""
-    answers = np.stack([1 - each[0], *each] if width == 2 else each, axis=1)
+    answers = np.stack([1 - each[0], *each] if width == 2 else each).T
     return answers / answers.sum(axis=1, keepdims=True) if width > 2 else answers
 
 
@@ -151,8 +165,9 @@ def _stack(targets: Floats, boosted: Floats, forest: Forest, sample: Sample) -> 
     """The forest's share that least squares gives, and how many standard errors it is above 0."""
     change, weights = forest.out_of_bag - boosted, sample.weights * forest.is_scored
     agreement = (change * (targets - boosted)).sum(axis=1)
-    total, variance = weights @ agreement, weights**2 / sample.observations @ agreement**2
-    share = total / (weights @ (change * change).sum(axis=1) or 1)
-    noise = np.average(((targets - boosted) ** 2).sum(axis=1), weights=sample.weights)
+    total = weighted_sum(agreement, weights)
+    variance = weighted_sum(agreement**2, weights**2 / sample.observations)
+    share = total / (weighted_sum(change * change, weights).sum() or 1)
+    noise = sample.mean_square(targets - boosted)
     deviations = (total - _FREE_PARAMETERS * noise) / np.sqrt(variance or 1)
     return float(np.clip(share, 0, 1)), float(deviations)

@@ -1,10 +1,11 @@
-"""Growing a tree in which a split is judged by the subtrees that greedy growth puts under it.
+"""Improving a greedy tree: a split is judged by the subtrees that greedy growth puts under it.
 
-This is the rollout method of Bertsekas, Tsitsiklis and Wu (1997).
+This is the rollout method of Bertsekas, Tsitsiklis and Wu (1997). The subtree that a node already
+has is the rollout of its best gain, so only its rivals need to be grown.
 """
 
-import heapq
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,20 +14,20 @@ import numpy as np
 from gainwood.criteria.base import NO_GAIN
 from gainwood.engine.assembly import assemble, join_subtrees
 from gainwood.engine.dataset import Dataset
-from gainwood.engine.grower import ask_together, search_node
 from gainwood.engine.plan import Plan
-from gainwood.engine.shards import Divide, OpenNode, ThreadShards
-from gainwood.engine.subtree import RawNodes, grow_subtree
+from gainwood.engine.subtree import RawNodes, Searched, grow_by_column, search_at_once
 from gainwood.learn.default.pruning import LEAF, profits, savings_of
 from gainwood.runtime.memory import Floats, Ints
+from gainwood.runtime.threads import thread_map
 from gainwood.tree.reshape import level_order
 from gainwood.tree.tree import Nodes, Rival
 
 _RECORDED = 8
 """So many columns' figures are kept for each node, for explanations."""
 _MOST_SPLITS = 256
-_CELLS_A_TRIAL = 20_000
-"""What a trial costs besides the cells that it visits."""
+_CELLS_A_ROLLOUT = 20_000
+"""What a rollout costs besides the cells that it visits."""
+_CELLS_WORTH_A_THREAD = 20_000
 
 
 class Effort(NamedTuple):
@@ -39,14 +40,44 @@ class Effort(NamedTuple):
 GREEDY = Effort(1, 0)
 
 
-class _Trial(NamedTuple):
-    """One way to split a node, with each branch's entries."""
+class Grown(NamedTuple):
+    """A subtree, and its entries in the order that gives each node a run of them."""
 
-    record: RawNodes
-    entries: list[Ints]
-    saving: float
-    """Of the split and the best pruning of its subtrees, less the price of their splits."""
-    branch_savings: list[float]
+    raw: RawNodes
+    entries: Ints
+
+
+class _Node(NamedTuple):
+    """A node of a rollout."""
+
+    rollout: Grown
+    savings: Floats
+    """Of each of its splits with the best pruning below it, less the price of their leaves."""
+    at: int = 0
+    offset: int = 0
+    """Where the rollout's nodes begin among all that were taken into the tree."""
+
+    @property
+    def saving(self) -> float:
+        return float(self.savings[self.at])
+
+    @property
+    def record(self) -> RawNodes:
+        return self.rollout.raw.part(self.at, self.at + 1)
+
+    def children(self) -> list["_Node"]:
+        record = self.record.first
+        return [self._replace(at=record.first_child + at) for at in range(record.n_children)]
+
+
+class _Candidates(NamedTuple):
+    """A searched node's columns that offer a split, the best gain first."""
+
+    searched: Searched
+    columns: list[int]
+    gains: list[float]
+    n_grown: int
+    """1 if the node is split already, by the first column; else 0."""
 
 
 @dataclass
@@ -55,87 +86,105 @@ class LookAhead:
 
     dataset: Dataset
     plan: Plan
-    """How to grow a subtree that is tried."""
+    """How to grow a rollout."""
     losses: Callable[[Ints], Floats]
     """The loss of nodes that have these totals, against the answer of the first."""
     price: float
     effort: Effort
+    n_threads: int
 
     def __post_init__(self) -> None:
         self._params, self._cells_left = self.dataset.params(self.plan), self.effort.cells
+        self._searching = self._params._replace(min_decrease=-math.inf, min_gain=math.inf)
+        self._gain_unit = self.plan.gain_unit(self.dataset.scales)
 
-    def grow(self, entries: Ints, rest: Plan, root_loss: float) -> Nodes:
-        """Search the nodes with the most to gain first, and grow the `rest` greedily.
+    def improved(self, greedy: Grown, root_loss: float) -> Nodes:
+        """Search a level at a time, and in it the nodes with the most to gain first.
 
         Each node's rivals are recorded, with savings as shares of `root_loss`.
         """
-        dataset = self.dataset
-        searching = dataset.params(rest)._replace(every_column=True, min_decrease=-np.inf)
-        self._shards = ThreadShards(dataset.binned, searching, entries, 1)
-        records = [self._shards.shards[0].add_up([entries])]
+        dataset, root = self.dataset, greedy.raw.part(0, 1)
+        level, n_nodes = self._priced(root, [greedy]), len(greedy.raw.records)
+        taken: dict[int, RawNodes] = {}
         rivals: dict[int, tuple[Rival, ...]] = {}
-        waiting, subtrees = [(-np.inf, 0, entries)], {}
-        while waiting:
-            priority, node, entries = heapq.heappop(waiting)
-            depth, trial = int(records[node].first.depth), None
-            if priority < 0 and depth < searching.max_depth and len(rivals) < _MOST_SPLITS:
-                trial, rivals[node] = self._best_split(records[node], entries, root_loss)
-            if trial is None:
-                rivals.pop(node, None)
-                subtrees[node] = grow_subtree(dataset.binned, dataset.params(rest), entries, depth)
-                continue
-            records[node] = trial.record
-            trial.record.first.first_child = len(records)
-            children = self._shards.shards[0].add_up(trial.entries)
-            children.records["depth"] = depth + 1
-            for at, part in enumerate(trial.entries):
-                heapq.heappush(waiting, (-trial.branch_savings[at], len(records), part))
-                records.append(children.part(at, at + 1))
-        raw = join_subtrees(RawNodes.in_order(records), subtrees)
+        while level := sorted(level, key=lambda node: -node.saving)[: _MOST_SPLITS - len(rivals)]:
+            searches, below = self._tried(root, level), []
+            for node, (candidates, tried) in zip(level, searches, strict=True):
+                number, best = node.offset + node.at, node
+                for rival in tried:
+                    best = rival if rival.saving > best.saving + 1e-9 * self.price else best
+                if best.saving <= 0:
+                    continue
+                if best is not node:
+                    best, taken[number] = best._replace(offset=n_nodes), best.rollout.raw
+                    n_nodes += len(best.savings)
+                savings = [each.saving / root_loss for each in tried if len(tried) > 1]
+                columns = dataset.columns[candidates.columns].tolist()
+                rivals[number] = tuple(
+                    map(Rival, columns, candidates.gains, [*savings, *[None] * _RECORDED])
+                )
+                below += [child for child in best.children() if child.saving > 0]
+            level = below
+        raw = join_subtrees(greedy.raw, taken)
         nodes = assemble(raw, dataset.scales, dataset.training.schema, dataset.columns)
         order = level_order(raw.records["first_child"], raw.records["n_children"]).tolist()
         return replace(nodes, rivals=np.fromiter(map(rivals.get, order), object, len(order)))
 
-    def _best_split(
-        self, record: RawNodes, entries: Ints, root_loss: float
-    ) -> tuple[_Trial | None, tuple[Rival, ...]]:
-        """Of the best splits of a few columns, the one that saves most, if any pays."""
-        shards, dataset = self._shards, self.dataset
-        shards.shards[0].entries_of = {0: entries}
-        (searched,) = ask_together(shards, [search_node(shards, OpenNode(0, record, None))], 1)
-        splits, weight = searched.work.splits, searched.work.search[0].weight
-        gains = (splits["gain"] - splits["penalty"]) / weight * self.plan.gain_unit(dataset.scales)
-        ranked = np.argsort(-gains, kind="stable")[:_RECORDED]
-        ranked = ranked[gains[ranked] > NO_GAIN].tolist()
-        trials = []
-        for column in ranked[: self.effort.n_tried if self._cells_left > 0 else 1]:
-            split, branch_of = searched.split_by(column, dataset.binned, shards.params)
-            node, parts = Divide(0, split, branch_of).parts(shards.shards[0], entries.copy())
-            split.first.low, split.first.high = node.low, node.high
-            trials.append(self._completed(split, parts[:2]))
-        best = None
-        for trial in trials:
-            if trial.saving > (best.saving if best else 0) + 1e-9 * self.price:
-                best = trial
-        tried = [trial.saving / root_loss for trial in trials if len(trials) > 1]
-        savings = [*tried, *[None] * (len(ranked) - len(tried))]
-        columns = dataset.columns[ranked].tolist()
-        return best, tuple(map(Rival, columns, gains[ranked].tolist(), savings))
+    def _tried(self, root: RawNodes, level: list[_Node]) -> list[tuple[_Candidates, list[_Node]]]:
+        """Each node's candidates, and a rollout for as many of them as the effort allows."""
+        binned, parts = self.dataset.binned, [self._entries(node) for node in level]
+        sizes = [len(part) // self._params.stride for part in parts]
+        is_large = sum(sizes) * binned.codes.shape[1] > _CELLS_WORTH_A_THREAD * len(level)
+        n_threads = self.n_threads if is_large else 1
+        found = thread_map(self._candidates, level, n_threads)
+        jobs: list[tuple[int, int]] = []
+        for at, candidates in enumerate(found):
+            n_tried = self.effort.n_tried if self._cells_left > 0 else 1
+            columns = candidates.columns[candidates.n_grown : n_tried]
+            # A rollout takes its rows down about half as many levels as their number has bits.
+            cells = sizes[at] * binned.codes.shape[1] * sizes[at].bit_length() // 2
+            self._cells_left -= len(columns) * (_CELLS_A_ROLLOUT + cells)
+            jobs += [(at, column) for column in columns]
 
-    def _completed(self, split: RawNodes, parts: list[Ints]) -> _Trial:
-        binned, depth = self.dataset.binned, int(split.first.depth) + 1
-        subtrees = [grow_subtree(binned, self._params, part, depth) for part in parts]
-        raw = RawNodes.joined([split, *subtrees])
-        records, roots = raw.records, np.array([1, 1 + len(subtrees[0].records)])
-        is_split = records["n_children"] > 0
-        n_visits = int((records["end"] - records["start"]) @ is_split)
-        self._cells_left -= _CELLS_A_TRIAL + n_visits * binned.codes.shape[1]
-        offsets = np.where(np.arange(len(records)) < roots[1], 1, roots[1])
-        left, losses = (
-            np.where(is_split, records["first_child"] + offsets, LEAF),
-            self.losses(raw.totals),
+        def roll_out(job: tuple[int, int]) -> Grown:
+            entries, searched = parts[job[0]].copy(), found[job[0]].searched
+            return Grown(grow_by_column(binned, self._params, entries, searched, job[1]), entries)
+
+        tried = [[node] * each.n_grown for node, each in zip(level, found, strict=True)]
+        rollouts = self._priced(root, thread_map(roll_out, jobs, n_threads))
+        for (at, _), rollout in zip(jobs, rollouts, strict=True):
+            tried[at].append(rollout)
+        return list(zip(found, tried, strict=True))
+
+    def _entries(self, node: _Node) -> Ints:
+        record, stride = node.record.first, self._params.stride
+        return node.rollout.entries[record.start * stride : record.end * stride]
+
+    def _candidates(self, node: _Node) -> _Candidates:
+        record = node.record.first
+        searched = search_at_once(
+            self.dataset.binned, self._searching, self._entries(node), int(record.depth)
         )
+        splits, weight = searched.work.splits, searched.work.search[0].weight
+        if not weight:
+            return _Candidates(searched, [], [], 0)
+        gains = (splits["gain"] - splits["penalty"]) / weight * self._gain_unit
+        own = [int(record.column)] if record.n_children else []
+        ranked = np.argsort(-gains, kind="stable")[:_RECORDED].tolist()
+        columns = [*own, *(at for at in ranked if gains[at] > NO_GAIN and at not in own)]
+        return _Candidates(searched, columns[:_RECORDED], gains[columns].tolist(), len(own))
+
+    def _priced(self, root: RawNodes, rollouts: Sequence[Grown]) -> list[_Node]:
+        """The rollouts' roots. They are priced as one array, which is far quicker than apart."""
+        if not rollouts:
+            return []
+        raws = [root, *(each.raw for each in rollouts)]
+        records, totals, _ = RawNodes.joined(raws)
+        sizes = np.array([len(raw.records) for raw in raws])
+        starts = sizes.cumsum() - sizes
+        left = np.where(records["n_children"], records["first_child"] + starts.repeat(sizes), LEAF)
         left[0] = LEAF
-        below = profits(left, savings_of(left, losses), self.price)[roots]
-        saving = losses[0] - losses[roots].sum() - self.price + below.sum()
-        return _Trial(split, parts, float(saving), below.tolist())
+        own = savings_of(left, self.losses(totals))
+        below = profits(left, own, self.price)
+        savings = np.where(left == LEAF, 0, own - self.price + below[left] + below[left + 1])
+        return list(map(_Node, rollouts, np.split(savings, starts[1:])[1:]))

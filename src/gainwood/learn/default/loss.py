@@ -29,7 +29,7 @@ class Loss:
 
     def of_rows(self, targets: Floats, answers: Floats) -> Floats:
         """The loss of giving each answer, or one answer, for each target."""
-        loss, answers = np.zeros(len(targets)), np.broadcast_to(answers, targets.shape)
+        loss, answers = np.zeros(len(targets)), np.atleast_2d(answers)
         if self.emphasis is not None:
             weighted, said = targets * self.emphasis, shares_of(answers * self.emphasis)
             divergence = self.criterion.divergence(shares_of(weighted), said)

@@ -18,6 +18,7 @@ from gainwood.engine.dataset import usable_columns
 from gainwood.engine.fixed_point import Scales, scales_over
 from gainwood.learn.rows import Rows
 from gainwood.runtime.memory import LARGEST_KEY, Floats, Ints
+from gainwood.runtime.threads import weighted_sum
 from gainwood.settings import Settings
 from gainwood.table.copies import find_copies, row_digests
 from gainwood.table.encoded import Training
@@ -53,6 +54,16 @@ class Sample:
     target_scale: float
     """The user's number is `training.target` times the scale, plus the centre."""
 
+    def mean(self, values: Floats) -> Floats:
+        """Of (rows, width) values, over the rows."""
+        return weighted_sum(values, self.weights) / self.weights.sum()
+
+    def mean_square(self, errors: Floats) -> float:
+        return float(self.mean(errors * errors).sum())
+
+    def variance(self, values: Floats) -> float:
+        return self.mean_square(values - self.mean(values))
+
 
 def draw_sample(rows: Rows, settings: Settings) -> Sample:
     """Draw rare classes whole, and weigh the other rows up for those that were not drawn."""
@@ -80,7 +91,7 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
         groups = number_groups(cells.keys())
         observations = observations / design_effect(training, groups)
     shares, each = weights / weights.sum(), weights / observations
-    rows_per_weight = float(shares @ each)
+    rows_per_weight = float(weighted_sum(each, shares))
     weights /= rows_per_weight
     training = replace(training, weights=None if (weights == 1).all() else weights)
     centre, scale = 0.0, 1.0
@@ -88,7 +99,7 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
         centre, scale = _typical_scales(training.target, keeps_zero)
         scaled = (training.target - centre) / scale
         training = replace(training, target=scaled.clip(-_FARTHEST_TARGET, _FARTHEST_TARGET))
-    per_observation = float(shares @ (each * chance))
+    per_observation = float(weighted_sum(each * chance, shares))
     return Sample(
         training,
         weights,

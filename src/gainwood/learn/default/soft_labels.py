@@ -17,6 +17,7 @@ from gainwood.learn.default.sample import Sample
 from gainwood.learn.default.synthetic import with_synthetic_rows
 from gainwood.learn.shrinkage import shrunk_means, smoothed_probabilities
 from gainwood.runtime.memory import Floats, Ints
+from gainwood.runtime.threads import weighted_sum
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
 from gainwood.tree.predict import route
@@ -68,32 +69,38 @@ class SoftLabels:
         real, self._targets = ensemble.dataset, ensemble.targets
         self.schema, n_real = real.training.schema, len(sample.weights)
         n_observations, rng = sample.weights.sum(), np.random.default_rng(settings.random_state)
-        n_synthetic = _n_synthetic(sample, len(real.columns), ensemble.forest is not None)
+        self.has_forest = ensemble.forest is not None
+        n_synthetic = _n_synthetic(sample, len(real.columns), self.has_forest)
         self.table, origins = with_synthetic_rows(real, sample.weights, n_synthetic, rng)
         self._training = Training(self.schema, self.table, real.training.target[origins], None)
         self.weights = np.append(sample.weights, np.ones(len(origins) - n_real))
         self.weights *= n_observations / self.weights.sum()
 
-        mean = np.average(self._targets, axis=0, weights=sample.weights)
-        residual, total = (
-            np.average(((self._targets - guess) ** 2).sum(axis=1), weights=sample.weights)
-            for guess in (ensemble.left_out, mean)
-        )
-        self._noise, self._explained = float(residual), float(max(1 - residual / total, 0))
+        mean = sample.mean(self._targets)
+        self._noise = sample.mean_square(self._targets - ensemble.left_out)
+        self._explained = max(1 - self._noise / sample.variance(self._targets), 0)
         self.trust = self._explained**2
         """What a real label is worth beside a soft one: 0 in pure noise, and 1 without any."""
-        self.labels = ensemble.predict(self.table)
+        self.labels = ensemble.predict(self.table, n_real)
         # A row that was observed many times, with little noise, knows better than the ensemble.
-        own = self.trust * (sample.observations - 1).clip(0) / (sample.observations + _PRIOR_ROWS)
+        repeats = self.trust * (sample.observations - 1).clip(0)
+        own = repeats / (repeats + _PRIOR_ROWS)
         self.labels[:n_real] += own[:, None] * (self._targets - self.labels[:n_real])
+
+        # What each row adds to a node: its weight and soft label, and a real row its own target.
+        self._soft_sums = np.vstack([self.weights, self.labels.T * self.weights]).T
+        y = self._targets.T
+        moments = y if self.schema.classes else np.vstack([np.ones(n_real), y, y * y])
+        self._real_sums = (moments * sample.weights).T
 
         left_out = 0.999 * ensemble.left_out + 0.001 * mean
         self.loss = self._loss(mean, left_out)
         one_leaf = np.average(self.labels, axis=0, weights=self.weights)
         avoidable = self.loss.of_rows(self.labels, one_leaf)
         avoidable -= self.loss.of_rows(self.labels, self.labels)
-        unavoidable = sample.weights @ self.loss.of_rows(self._targets, left_out)
-        self.root_loss = float(unavoidable + self.weights @ avoidable)
+        unavoidable = weighted_sum(self.loss.of_rows(self._targets, left_out), sample.weights)
+        self.avoidable_loss = float(weighted_sum(avoidable, self.weights))
+        self.root_loss = float(unavoidable + self.avoidable_loss)
 
         # Among many classes, rows that agree seldom do so by chance.
         dominance = max(2 * ensemble.forest_share - 1, 0)
@@ -164,11 +171,9 @@ class SoftLabels:
         return counted
 
     def count_as_it_is(self, nodes: Nodes) -> Counted:
-        ends, targets = route(nodes, self.schema, self.table), self._targets
-        amounts = np.column_stack([np.ones(len(ends)), self.labels]) * self.weights[:, None]
-        weight, sums = np.split(sums_through(nodes, ends, amounts), [1], axis=1)
-        moments = targets if self.schema.classes else targets ** np.arange(3)
-        real = sums_through(nodes, ends[: len(targets)], moments * self.sample.weights[:, None])
+        ends = route(nodes, self.schema, self.table)
+        weight, sums = np.split(sums_through(nodes, ends, self._soft_sums), [1], axis=1)
+        real = sums_through(nodes, ends[: len(self._targets)], self._real_sums)
         if self.schema.classes:
             nodes = replace(nodes, counts=real)
         else:

@@ -40,12 +40,15 @@ def with_synthetic_rows(
 
 def _near_rows(binned: Binned, rows: Ints, rng: np.random.Generator) -> Ints:
     """For each row the nearest of a few others, so that their mixture is a likely row."""
-    codes, described = binned.codes.astype(np.int16), binned.columns[:-1]
+    codes, described = binned.codes_by_column.astype(np.int16), binned.columns[:-1]
     step = 2 * _FAR // np.maximum(described["last_code"], 2)
-    own, step = codes[rows], np.where(described["kind"] == ORDERED, step, _FAR).astype(np.int16)
+    step = np.where(described["kind"] == ORDERED, step, _FAR).astype(np.int16)[:, None]
+    own = codes.take(rows, axis=1)
     tried = rows[rng.integers(len(rows), size=(_PARTNERS_TRIED, len(rows)))]
     distances = [
-        np.minimum(np.abs(codes.take(others, axis=0) - own) * step, _FAR).sum(axis=1)
+        (np.abs(codes.take(others, axis=1) - own) * step)
+        .clip(None, _FAR)
+        .sum(axis=0, dtype=np.int32)
         for others in tried
     ]
     nearest: Ints = tried[
