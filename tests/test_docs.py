@@ -14,12 +14,12 @@ from markdown_it import MarkdownIt
 import gainwood as gw
 from gainwood import limits
 from gainwood.cli import run
-from gainwood.cli.app import app
+from gainwood.cli.app import app_for
 from gainwood.model import ClassifierMethods
 
 ROOT = Path(__file__).parent.parent
 MANUAL = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(app_for()).commands
 ESTIMATORS = [gw.TreeClassifier, gw.TreeRegressor, gw.ID3Classifier, gw.C45Classifier]
 ESTIMATORS += [gw.CARTClassifier, gw.CARTRegressor]
 

@@ -5,11 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 
+from gainwood.runtime.frames import with_room_for_frames
+
 BAD_INPUT = 2
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
+@with_room_for_frames
 def main() -> None:
     """Run the command line and exit."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -37,13 +40,13 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from gainwood.cli.app import app
+    from gainwood.cli.app import app_for
     from gainwood.cli.terminal import ClosedPipeError, flush, note
     from gainwood.errors import InputError
 
     try:
         try:
-            app(list(arguments), prog_name="gainwood")
+            app_for(arguments)(list(arguments), prog_name="gainwood")
         finally:
             flush()
     except SystemExit as end:  # how typer always ends

@@ -1,45 +1,34 @@
 """The list of commands. Their modules import the heavy libraries only when they run."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from gainwood.cli.check import check
-from gainwood.cli.edit import edit
-from gainwood.cli.evaluate import evaluate
-from gainwood.cli.exercise import exercise
-from gainwood.cli.explain import explain
-from gainwood.cli.export import export
-from gainwood.cli.fit import fit
 from gainwood.cli.options import with_groups_expanded
-from gainwood.cli.predict import predict
-from gainwood.cli.rank import rank
-from gainwood.cli.report import report
-from gainwood.cli.serve import app as serve
 from gainwood.cli.terminal import show
 
-COMMANDS: list[Callable[..., None]] = [
-    fit,
-    explain,
-    rank,
-    exercise,
-    check,
-    report,
-    serve,
-    edit,
-    predict,
-    evaluate,
-    export,
-]
-
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+# Each is a function in the module of its name, but for `app`, which is in serve.py.
+_COMMANDS = (
+    "fit", "explain", "rank", "exercise", "check", "report", "app", "edit", "predict", "evaluate", "export"
 )
+
+
+def app_for(arguments: Sequence[str] = ()) -> typer.Typer:
+    """The program with just the command that the arguments name, or else with all of them."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(gainwood)
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        module = import_module(f"gainwood.cli.{'serve' if name == 'app' else name}")
+        app.command()(with_groups_expanded(getattr(module, name)))
+    return app
 
 
 def _show_version(is_asked: bool) -> None:
@@ -50,7 +39,6 @@ def _show_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def gainwood(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Print the version and exit.")
@@ -60,7 +48,3 @@ def gainwood(
 
     Start with: gainwood fit table.csv --target COLUMN -o model.json
     """
-
-
-for command in COMMANDS:
-    app.command()(with_groups_expanded(command))

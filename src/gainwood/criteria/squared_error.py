@@ -37,8 +37,8 @@ def saved_apart(
     old_excess: float, excess: float, scatter: float, before: int, weight: int, rest: int
 ) -> float:
     """What making each of a bucket's rows a branch would save. No cut inside it saves more."""
-    own = (excess - old_excess) ** 2 + scatter
-    return old_excess**2 / max(before, 1) + own / weight + excess**2 / max(rest, 1)
+    own = (excess - old_excess) * (excess - old_excess) + scatter
+    return old_excess * old_excess / max(before, 1) + own / weight + excess * excess / max(rest, 1)
 
 
 @kernel

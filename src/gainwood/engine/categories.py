@@ -62,10 +62,8 @@ def score_categories(
         gain = _best_groups(groups, work.order[first : first + n_present], work.rates, search)
         split.n_branches = 2
     if params.penalty == s.CHANCE:
-        log_splits = (n_present - 1) * LN2
-        if n_present < 40:
-            log_splits = math.log(2.0 ** (n_present - 1) - 1)
-        split.n_splits = 2.0 ** min(n_present - 1, 1000) - 1
+        split.n_splits = math.pow(2.0, float(min(n_present - 1, 1000))) - 1
+        log_splits = math.log(split.n_splits) if n_present < 40 else (n_present - 1) * LN2
         # Chance gains twice as much from a category of one row as from a category of many.
         thinness = min(1.0, n_present * params.unit / search.weight)
         factor = 1 + thinness if n_present > _MOST_FOR_EVERY_GROUPING else 1.0

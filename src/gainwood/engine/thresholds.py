@@ -274,18 +274,18 @@ def _scan(
     for bucket in range(n_buckets):
         bounds[bucket] = NO_GAIN
     has_sides = params.missing == s.BEST_SIDE and weight_of(missing, 0, context) > 0
-    best = (NO_GAIN, 0, -1, 0)
+    best, best_side, best_bucket, best_left = NO_GAIN, 0, -1, 0
     for side in range(2 if has_sides else 1):
         _start_scan(side, has_sides, missing, totals, params.width, work)
-        found = scan_by(params.criterion, table, context, scan, bounds)
+        gain, bucket, weight = scan_by(params.criterion, table, context, scan, bounds)
         if direction:  # That scan served only for its bounds.
             _start_scan(side, has_sides, missing, totals, params.width, work)
-            found = _best_monotone_cut(
+            gain, bucket, weight = _best_monotone_cut(
                 direction, side, params.criterion, table, context, scan, bounds, tolerance
             )
-        if found[0] > best[0] + tolerance:
-            best = (found[0], side, found[1], found[2])
-    return best
+        if gain > best + tolerance:
+            best, best_side, best_bucket, best_left = gain, side, bucket, weight
+    return best, best_side, best_bucket, best_left
 
 
 @inline_kernel

@@ -8,6 +8,7 @@ from gainwood.engine.fixed_point import scales_over
 from gainwood.engine.grower import Progress
 from gainwood.learn import monotonic
 from gainwood.learn.rows import Rows, RowsInMemory
+from gainwood.runtime import jit
 from gainwood.settings import Settings, check_positive, check_settings
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
@@ -31,7 +32,14 @@ def learn_from(rows: Rows, settings: Settings, progress: Progress | None = None)
         from gainwood.learn.cart import learn
     else:
         from gainwood.learn.default import learn
-    return monotonic.enforced(learn(rows, settings, progress))
+    with jit.before_compiling(_compile_on_two_cores if rows.n_threads > 1 else None):
+        return monotonic.enforced(learn(rows, settings, progress))
+
+
+def _compile_on_two_cores() -> None:
+    from gainwood.learn.first_compilation import compile_on_two_cores
+
+    compile_on_two_cores()
 
 
 def checked_for(rows: Rows, settings: Settings) -> Settings:

@@ -15,7 +15,7 @@ from gainwood.runtime.cache import fingerprint
 
 define_intrinsic = intrinsics.define
 make_callable, make_switch = linking.make_callable, linking.make_switch
-start = numba_internals.start_llvm
+start, is_still_to_keep = numba_internals.start_llvm, numba_internals.is_still_to_keep
 forks.held_across_forks.append(numba_internals.COMPILER_LOCK)
 
 _listeners_of: dict[Any, Sequence[Callable[[], None]]] = {}

@@ -31,6 +31,7 @@ _undefined_intrinsics: list[Callable[..., Any]] = []
 _work_done_uncompiled = 0
 _needs_numba = False
 _forced: bool | None = None
+_preparation: Callable[[], None] | None = None
 
 compile_listeners: list[Callable[[], None]] = []
 """Called before each real compilation, that is when the disk cache has no copy."""
@@ -82,7 +83,7 @@ class EntryPoint(Generic[P, R]):
 
     def sized(self, work: int) -> Callable[P, R]:
         """The form of the kernel to use for a job of about `work` cells."""
-        global _work_done_uncompiled, _needs_numba
+        global _work_done_uncompiled, _needs_numba, _preparation
         if _forced is False:
             return self._plain
         if self._compiled is None:
@@ -93,9 +94,22 @@ class EntryPoint(Generic[P, R]):
                 _work_done_uncompiled += work
                 self._work_done += work
                 return self._plain
-            _needs_numba = True
-            with _lock:
-                self._compiled = self._compiled or _compile(self._plain)
+            _needs_numba, prepare, _preparation = True, _preparation, None
+            if prepare:
+                prepare()
+        return self._compiled or self._use_compiler()
+
+    def is_still_to_keep(self) -> bool:
+        """Use the compiled form from now on, and say if the disk has room for it but no copy."""
+        return _compiler().is_still_to_keep(self._use_compiler())
+
+    def leave_uncompiled(self) -> None:
+        """Run the plain function from now on, whatever the size of the job."""
+        self._compiled = self._plain
+
+    def _use_compiler(self) -> Callable[P, R]:
+        with _lock:
+            self._compiled = self._compiled or _compile(self._plain)
         return self._compiled
 
 
@@ -103,6 +117,17 @@ def expect(work: int) -> None:
     """Announce a job. If it will be compiled, the small ones that prepare it are too."""
     global _needs_numba
     _needs_numba |= work > _MOST_WORK_IN_ONE_CALL
+
+
+@contextmanager
+def before_compiling(prepare: Callable[[], None] | None) -> Iterator[None]:
+    """Call `prepare` when this block first needs a compiled kernel that is not yet in use."""
+    global _preparation
+    _preparation = prepare
+    try:
+        yield
+    finally:
+        _preparation = None
 
 
 @contextmanager

@@ -6,9 +6,11 @@ pyproject.toml caps numba's version for the sake of this file.
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils, codegen, compiler, compiler_lock
 from numba.core.caching import FunctionCache
@@ -16,6 +18,8 @@ from numba.core.registry import cpu_target
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_cast, lower_getattr_generic, models, register_model
+
+from gainwood.runtime.frames import with_room_for_frames
 
 COMPILER_LOCK = compiler_lock.global_compiler_lock._lock
 
@@ -28,10 +32,32 @@ def start_llvm() -> None:
 def cached_dispatcher(function: Any) -> Any:
     """`njit` without the GIL and reference counts, kept on disk if there is a place for it."""
     options: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(**options)(function)
+    dispatcher = numba.njit(**options, no_rewrites=True, pipeline_class=_Compiler)(function)
     with suppress(RuntimeError):
         dispatcher._cache = _KernelCache(function)
     return dispatcher
+
+
+def is_still_to_keep(dispatcher: Any) -> bool:
+    """Whether the disk has a place for a kernel, but no copy of it yet."""
+    cache = getattr(dispatcher, "_cache", None)
+    return isinstance(cache, _KernelCache) and not Path(cache._cache_file._index_path).exists()
+
+
+class _Compiler(compiler.CompilerBase):
+    """Kernels have no closures, no `with` and no reference counts, and LLVM inlines them."""
+
+    _NEEDLESS = ("InlineClosureLikes", "WithLifting", "InlineOverloads", "IRLegalization")
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [x for x in pipeline.passes if x[0].__name__ not in self._NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
+
+    @with_room_for_frames
+    def compile_extra(self, function: Any) -> Any:
+        return super().compile_extra(function)
 
 
 class _KernelCache(FunctionCache):
@@ -155,7 +181,7 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
         if isinstance(kind, Reference)
     }
     return compiler.compile_extra(
-        cpu_target.typing_context, context, function, argument_types, None, flags, {}, library
+        cpu_target.typing_context, context, function, argument_types, None, flags, {}, library, _Compiler
     )
 
 
@@ -169,9 +195,23 @@ def emit_call(context: Any, builder: Any, translated: Any, arguments: Any) -> An
     return context.call_internal(builder, translated.fndesc, translated.signature, arguments)
 
 
-class _EntryPointLibrary(codegen.JITCodeLibrary):
+class _Library(codegen.JITCodeLibrary):
     callees: dict[str, Any]
     """By its symbol, the library of every kernel that this one calls, however indirectly."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        """The passes over the entry point's whole module would repeat this work."""
+        module.data_layout = self._codegen._data_layout
+
+
+class _EntryPointLibrary(_Library):
+    def _get_module_for_linking(self) -> Any:
+        """Only the symbols. No code links to an entry point, and its IR is slow to read back."""
+        module = ir.Module()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                ir.GlobalVariable(module, ir.IntType(8), function.name).initializer = ir.IntType(8)(0)
+        return binding.parse_assembly(str(module))
 
     def _optimize_final_module(self) -> None:
         for library in self.callees.values():
@@ -188,8 +228,7 @@ class _EntryPointLibrary(codegen.JITCodeLibrary):
             passes.run(self._final_module, builder)
 
 
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):
-    callees: dict[str, Any]
+class _LinkOnlyLibrary(_Library):
     inline: bool
     referent_sizes: dict[str, int]
 
@@ -205,9 +244,6 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):
                     argument.attributes.add("noalias")
                     argument.attributes.dereferenceable, argument.attributes.align = size, 8
         super().add_ir_module(module)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gainwood.runtime.jit import EntryPoint
+from gainwood.runtime.memory import load_int64
 from gainwood.runtime.threads import row_ranges, thread_map
 from gainwood.table.distinct import FEW, number_together
 from gainwood.table.raw import Raw, from_array, from_used_codes
@@ -19,7 +21,9 @@ _COLUMNS_A_GROUP = 256
 _COLUMNS_FOR_THE_PRICE_OF_ONE = 8
 # Hashing one cell takes about as long as scanning so many bytes.
 _BYTES_A_HASH = 16
-_BYTES_A_BLOCK = 2**21
+# Looking up what one code stands for takes about as long as hashing so many cells.
+_ROWS_A_CODE = 64
+_BYTES_A_BLOCK = 2**22
 
 
 def read_matrix(
@@ -45,10 +49,10 @@ def read_matrix(
         return raws
     coded = [at for at in wanted if at in as_codes or matrix.dtype.kind == "b"]
     is_worth_a_pass = _BYTES_A_HASH * len(coded) >= matrix.shape[1] * matrix.itemsize
-    if not for_training and is_worth_a_pass and (found := _as_codes(matrix, n_threads)):
-        # Training must find out which categories occur; prediction need not.
-        codes, labels = found
-        return raws | {at: Raw("category", codes[:, at], labels) for at in coded}
+    # Training must find out which categories occur; prediction need not.
+    for width in (1, 2) if is_worth_a_pass and not for_training else ():
+        if found := _as_codes(matrix, width, n_threads):
+            return raws | {at: Raw("category", found[0][:, at], found[1]) for at in coded}
     if for_training and raws:
         head = matrix[:_ROWS_TO_GLANCE_AT]
         has_third = ((head > np.fmin.reduce(head)) & (head < np.fmax.reduce(head))).any(axis=0)
@@ -73,29 +77,47 @@ def read_matrix(
 
 
 def _as_codes(
-    matrix: NDArray[Any], n_threads: int
-) -> tuple[NDArray[np.int8], Sequence[int]] | None:
-    """The matrix as int8, and what those stand for, if its cells can serve as their own codes."""
-    kind = matrix.dtype.kind
-    codes = matrix.view(np.int8) if matrix.itemsize == 1 else np.empty_like(matrix, np.int8)
+    matrix: NDArray[Any], width: int, n_threads: int
+) -> tuple[NDArray[Any], Sequence[int]] | None:
+    """The matrix as integers of so many bytes, and what those stand for, if its cells can serve as
+    their own codes."""
+    kind, dtype = matrix.dtype.kind, np.dtype(f"i{width}")
+    limit = 1 if kind == "b" else min(np.iinfo(dtype).max, FEW + len(matrix) // _ROWS_A_CODE)
+    is_view = matrix.dtype.isnative and kind != "f" and matrix.itemsize == width
+    codes = matrix.view(dtype) if is_view else np.empty_like(matrix, dtype)
 
     def largest(part: tuple[int, int]) -> int:
         """Convert some rows, and check them while they are in the cache."""
         cells, own = matrix[slice(*part)], codes[slice(*part)]
-        if matrix.itemsize > 1:
+        if width == 1 and matrix.dtype == np.int64 and matrix.flags.c_contiguous:
+            return _narrow.sized(matrix.size)(cells.ctypes.data, own.reshape(-1))
+        if not is_view:
             with np.errstate(invalid="ignore"):
                 np.copyto(own, cells, casting="unsafe")
         if kind == "f":
-            return int(own.view(np.uint8).max()) if (own == cells).all() else FEW + 1
+            return int(own.view(f"u{width}").max()) if (own == cells).all() else limit + 1
+        if kind == "i" and matrix.itemsize < width:  # Widened, a negative number is large.
+            cells = own
         return int(cells.view(cells.dtype.str.replace("i", "u").replace("b", "u")).max())
 
-    if largest((0, _ROWS_TO_GLANCE_AT)) > FEW:
+    if largest((0, _ROWS_TO_GLANCE_AT)) > limit:
         return None
     parts = row_ranges(len(matrix), min(len(matrix), matrix.nbytes // _BYTES_A_BLOCK + 1))
     most = max(thread_map(largest, parts, n_threads))
-    if most > (1 if kind == "b" else FEW):
+    if most > limit:
         return None
     return codes, (False, True) if kind == "b" else range(most + 1)
+
+
+@EntryPoint
+def _narrow(address: int, codes: NDArray[np.int8]) -> int:
+    """Copy the commonest codes, int64, as bytes in one pass. Gives a bound on them: FEW + 1 or
+    more, unless all fit."""
+    bits = 0
+    for at in range(len(codes)):
+        number = load_int64(address + 8 * at)
+        bits, codes[at] = bits | number, number & FEW
+    return bits if bits >= 0 else FEW + 1
 
 
 def _as_floats(matrix: NDArray[Any]) -> NDArray[Any]:

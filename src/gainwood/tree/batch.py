@@ -50,10 +50,11 @@ from gainwood.table.schema import Schema
 from gainwood.tree.tree import NO_BRANCH, Nodes, Test
 
 _BLOCK = 128
-_SHORT_BLOCK = 32  # For row-major arrays, so that a level prefetches only a few lines.
+_SHORT_BLOCK = 32  # For long rows of a row-major array, so that a level prefetches only a few lines.
 _WHERE, _CUT, _MASK, _FIRST_JUMP = range(4)
 _OWN_JUMPS = 4  # In a float state, counted in int32. They replace the mask and the first jump.
 _CACHE_LINE = 64
+_CODE_LEVELS = 2  # Such a step is so short that storing its result would be much of it.
 # Rows that have arrived are set aside between rounds of this many levels.
 _LEVELS_A_ROUND = 3
 # So few rows would leave the processor idle; they wait for the next block's rows that go deep.
@@ -77,7 +78,7 @@ class Machine(NamedTuple):
     cell_format: int
     """FLOAT32, FLOAT64 or CODE8 if all are alike and read in place; else INT64, for copied keys."""
     first_levels: int
-    """How far most rows go."""
+    """How many steps most rows take."""
     first_row: int
     """The address of the first row, if rows are short runs of memory; else 0."""
 
@@ -122,6 +123,7 @@ def build_machine(
     jumps = _jumps(nodes, inner, first_jumps, n_jumps)
     if cell_format == CODE8:
         jumps = _jumps_by_code(jumps, states, inner, _places(columns, n_codes)[slots])
+        levels = -(-levels // _CODE_LEVELS)
     elif cell_format != INT64:
         jumps = _as_float_states(states, jumps, cell_format)
     machine = Machine(
@@ -204,7 +206,7 @@ def _route_blocks(
     machine: Machine, start: int, ends: Ints, keys: Ints, rows: Ints, offsets: Ints, current: Ints
 ) -> None:
     sources, stride = machine.sources, machine.sources[0, STRIDE]
-    block = _SHORT_BLOCK if machine.first_row else _BLOCK
+    block = _SHORT_BLOCK if machine.first_row and 2 * stride > _CACHE_LINE else _BLOCK
     lines_a_level = block * stride // _CACHE_LINE // machine.first_levels + 1
     n_active = 0
     for first in range(0, len(ends), block):
@@ -237,7 +239,7 @@ def _route_blocks(
 
 @inline_kernel
 def _step(machine: Machine, n_active: int, offsets: Ints, current: Ints) -> None:
-    """Move each active row down one level."""
+    """Move each active row down one level; by one-byte codes, down _CODE_LEVELS."""
     states = machine.states
     if machine.cell_format == INT64:
         for at in range(n_active):
@@ -249,8 +251,11 @@ def _step(machine: Machine, n_active: int, offsets: Ints, current: Ints) -> None
     elif machine.cell_format == CODE8:
         spacing = len(machine.jumps) // len(states)
         for at in range(n_active):
-            code = load_int8(states[unsigned(current[at] + _WHERE)] + offsets[at])
-            current[at] = machine.jumps[unsigned(current[at] * spacing + code + 1)]
+            state = current[at]
+            for _ in range(_CODE_LEVELS):
+                code = load_int8(states[unsigned(state + _WHERE)] + offsets[at])
+                state = wide(machine.jumps[unsigned(state * spacing + code + 1)])
+            current[at] = state
     elif machine.cell_format == FLOAT32:
         for at in range(n_active):
             value = load_float32(states[unsigned(current[at] + _WHERE)] + offsets[at])

@@ -276,7 +276,7 @@ def _fit(problem: _Problem, trees: _Trees, scratch: _Scratch, fitted: Floats, ow
         for at in range(root, now.n_nodes):
             if trees.nodes[at].first_child == 0:
                 _take_step(trees.nodes[at], problem, scratch, fitted, own)
-        if now.cells > problem.most_cells or now.n_nodes + 2 ** (_MAX_DEPTH + 1) > _MOST_NODES:
+        if now.cells > problem.most_cells or now.n_nodes + (2 << _MAX_DEPTH) > _MOST_NODES:
             break
     return n_trees
 

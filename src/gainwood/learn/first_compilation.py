@@ -1,0 +1,60 @@
+"""Compiling on two cores when a fit finds no kernels on the disk.
+
+numba compiles one kernel at a time in a process. So this one takes the engine, which is over half of
+the work, while a second process runs this module and leaves the other kernels on the disk. If it
+fails, they are compiled here when they are needed.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from gainwood.engine.dataset import prepare
+from gainwood.engine.grower import grow
+from gainwood.engine.plan import Plan
+from gainwood.engine.steps import take_step
+from gainwood.runtime import jit
+from gainwood.settings import Settings
+from gainwood.table.encode import encode_training
+from gainwood.table.encoded import Training
+from gainwood.tree.membership import rows_through
+
+_ROWS_FOR_EVERY_KERNEL = 5000
+
+
+def compile_on_two_cores() -> None:
+    """Compile the kernels of a fit now, unless that is done or nothing could be kept."""
+    # Where Python is embedded or frozen, `sys.executable` is the application.
+    is_python = Path(sys.executable or "").name.lower().startswith("python")
+    if not (is_python and os.access(sys.executable, os.X_OK) and take_step.is_still_to_keep()):
+        return
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as helper:
+        try:
+            grow(prepare(_two_rows(1)), Plan())
+            helper.wait()
+        finally:
+            helper.kill()
+
+
+def _two_rows(n_copies: int) -> Training:
+    labels = np.tile(["a", "b"], n_copies)
+    return encode_training({"x": (labels == "a") / 2}, labels)
+
+
+if __name__ == "__main__":
+    from gainwood.learn import learn_tree
+
+    take_step.leave_uncompiled()
+    with jit.forced(compiled=True):
+        training = _two_rows(_ROWS_FOR_EVERY_KERNEL // 2)
+        tree = learn_tree(training, Settings())
+        list(rows_through(tree.nodes, training.table, None))
