@@ -86,11 +86,12 @@ def test_a_table_of_categories_alone_is_read_in_place(algorithm):
     assert_predicts(tree, pl.concat([frame] * 50), by_hand(tree, frame.to_dicts()), repeats=50)
 
 
-@pytest.mark.parametrize("dtype", ["i1", "u1", "i4", ">i8", "f4", "f8"])
-@pytest.mark.parametrize("last_cell", [3, 7, 127, 259, -1, 2.5, np.nan])
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", ">u2", "i4", "i8", ">i8", "f4", "f8"])
+@pytest.mark.parametrize("last_cell", [3, 7, 127, 131, 259, 65_539, -253, -1, 2.5, np.nan])
 def test_an_array_of_codes_is_answered_as_its_rows_are(dtype, last_cell):
     rng = np.random.default_rng(8)
     codes = rng.integers(0, 6, (400, 4))
+    codes[:200:2, 0] += 128 * (last_cell == 131)
     settings = {"search": "greedy", "prune": False, "categorical": range(4)}
     model = TreeClassifier(**settings).fit(codes, rng.integers(0, 3, 400))
     X = np.tile(codes, (20, 1)).astype(dtype)

@@ -11,7 +11,17 @@ from gainwood.cli.terminal import show
 
 # Each is a function in the module of its name, but for `app`, which is in serve.py.
 _COMMANDS = (
-    "fit", "explain", "rank", "exercise", "check", "report", "app", "edit", "predict", "evaluate", "export"
+    "fit",
+    "explain",
+    "rank",
+    "exercise",
+    "check",
+    "report",
+    "app",
+    "edit",
+    "predict",
+    "evaluate",
+    "export",
 )
 
 

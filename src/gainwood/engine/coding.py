@@ -9,7 +9,9 @@ from gainwood.engine.state import MANY_CATEGORIES, N_CODES, ORDERED
 from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import (
     ADDRESS,
+    CACHE_LINE,
     CODE8,
+    CODE32,
     FLOAT32,
     FLOAT64,
     FORMAT,
@@ -26,6 +28,7 @@ from gainwood.runtime.memory import (
     float_key,
     load_float32,
     load_int64,
+    prefetch,
     read_key,
     transpose_bytes,
     unsigned,
@@ -37,6 +40,7 @@ MOST_DISTINCT = N_CODES - 2
 """Distinct values are counted up to here; the last code is kept for keys above the sample."""
 BLOCK_ROWS = 256
 MOST_CELLS = 4096
+_LONGEST_PREFETCHED_ROW = 512
 _BINADE = 2**52  # The keys between a float and its double.
 _SAFE_KEY = 2**63 - 2**58  # Rounding a smaller key up to the end of its cell cannot overflow.
 _FREQUENT_IN = 128
@@ -213,6 +217,7 @@ def code_rows(
         size = min(BLOCK_ROWS, end - first)
         for column in range(len(sources)):
             coded = codes.by_column[column, first:]
+            _prefetch_share(sources[column], first + BLOCK_ROWS, column, len(sources))
             _read_keys(sources[column], first, keys[:size])
             if bins.columns[column].kind != ORDERED:
                 most = 1 if bins.columns[column].kind == MANY_CATEGORIES else N_CODES
@@ -229,8 +234,13 @@ def code_rows(
                     coded[at] = code
                 continue
             edges, step = bins.edges[column], grid.first_step
+            n_unknown = 0
             for at in range(size):
-                cells[at] = wide(first_codes[unsigned(cells[at])]) * (keys[at] != MISSING)
+                code = wide(first_codes[unsigned(cells[at])]) * (keys[at] != MISSING)
+                coded[at] = cells[at] = code
+                n_unknown += keys[at] != edges[unsigned(code)]
+            if n_unknown == 0:  # As in most columns of few values, each has a cell to itself.
+                continue
             while step:
                 for at in range(size):
                     edge = edges[unsigned(min(cells[at] + step, N_CODES) - 1)]
@@ -239,6 +249,14 @@ def code_rows(
             if bins.columns[column].n_distinct < MOST_DISTINCT:
                 _note_strays(keys[:size], cells, edges, found.mixed[column], found.strays[column])
         _transpose(codes, first, size)
+
+
+@inline_kernel
+def _prefetch_share(source: Ints, first_row: int, column: int, n_columns: int) -> None:
+    """Ask for a column's share of a later block of short rows, which would stall its first."""
+    if 8 < source[STRIDE] <= _LONGEST_PREFETCHED_ROW:
+        for line in range(column, BLOCK_ROWS * source[STRIDE] // CACHE_LINE, n_columns):
+            prefetch(source[ADDRESS] + first_row * source[STRIDE] + line * CACHE_LINE)
 
 
 @inline_kernel
@@ -285,6 +303,9 @@ def _read_keys(source: Ints, first_row: int, keys: Ints) -> None:
     elif cell_format == CODE8:
         for at in range(len(keys)):
             keys[at] = read_key(address + at * stride, CODE8, recode)
+    elif cell_format == CODE32:
+        for at in range(len(keys)):
+            keys[at] = read_key(address + at * stride, CODE32, recode)
     else:
         for at in range(len(keys)):
             keys[at] = read_key(address + at * stride, cell_format, recode)

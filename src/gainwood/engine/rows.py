@@ -28,7 +28,7 @@ from gainwood.tree.tree import Test
 CATEGORIES = int(Test.CATEGORIES)
 _COLUMNS_AT_ONCE = 32  # So that the slots being counted into stay in the cache.
 _ROWS_AT_ONCE = 128
-_ROWS_AHEAD = 16
+_ROWS_AHEAD = 64
 _ROWS_THAT_STAY_CACHED = 2000
 
 
@@ -76,12 +76,29 @@ def add_up(entries: Ints, node: Node, totals: Ints, params: Params) -> None:
     """Write a node's totals, and note the range of its targets."""
     for at in range(params.width):
         totals[at] = 0
+    own, stride = entries[node.start * params.stride : node.end * params.stride], params.stride
     least, most = LARGEST_KEY, MISSING
-    for place in range(node.start, node.end):
-        add_entry(totals, 0, entries, place, params)
-        if params.regression:
-            target = entries[unsigned((place + 1) * params.stride - 1)]
+    # The commonest cases keep their sums in registers: in memory, each would wait for the last.
+    first = second = third = 0
+    if params.regression:
+        for at in range(0, len(own), stride):
+            weight, weighted, squared = _moments_of(own, at, params)
+            first, second, third = first + weight, second + weighted, third + squared
+            target = own[unsigned(at + stride - 1)]
             least, most = min(least, target), max(most, target)
+        totals[0], totals[1], totals[2] = first, second, third
+    elif params.width == 2 and stride == 1:
+        for at in range(len(own)):
+            second += own[at] >> s.CLASS_SHIFT
+        totals[0], totals[1] = len(own) - second, second
+    elif params.width == 2:
+        for at in range(len(own) // 2):
+            first += own[2 * at + 1]
+            second += own[2 * at + 1] & -(own[2 * at] >> s.CLASS_SHIFT)
+        totals[0], totals[1] = first - second, second
+    else:
+        for place in range(node.start, node.end):
+            add_entry(totals, 0, entries, place, params)
     node.least_target, node.most_target = least, most
 
 
@@ -126,11 +143,14 @@ def count(
                 for tiled in columns:
                     slot = (wide(row[tiled]) + slots[tiled].add) >> (slots[tiled].shift & 7)
                     histogram[unsigned(slot * width + label)] += weight
+            elif width == 2:
+                own = histogram[unsigned(label) :]
+                for tiled in columns:
+                    own[unsigned(2 * (wide(row[tiled]) + slots[tiled].add))] += weight
             else:
                 for tiled in columns:
-                    histogram[unsigned((wide(row[tiled]) + slots[tiled].add) * width + label)] += (
-                        weight
-                    )
+                    slot = wide(row[tiled]) + slots[tiled].add
+                    histogram[unsigned(slot * width + label)] += weight
 
 
 @kernel

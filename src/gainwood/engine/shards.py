@@ -16,7 +16,9 @@ from gainwood.engine.subtree import NOTHING, RawNodes, grow_subtree, one_step
 from gainwood.runtime.memory import Ints
 from gainwood.runtime.threads import row_ranges, thread_map
 
-_SUBTREES_PER_THREAD = 2
+_CELLS_WORTH_A_LEVEL = 4_000_000
+"""With so many for each thread, halving the subtrees again evens their work out by more than the
+further level of shared steps costs."""
 
 
 class Shard:
@@ -209,7 +211,8 @@ class ThreadShards:
     def __init__(self, binned: Binned, params: Params, entries: Ints, n_threads: int) -> None:
         self.binned, self.params, self.n_threads = binned, params, n_threads
         n_entries = len(entries) // params.stride
-        self.most_entries_alone = n_entries // (_SUBTREES_PER_THREAD * n_threads)
+        is_large = n_entries * binned.codes.shape[1] >= _CELLS_WORTH_A_LEVEL * n_threads
+        self.most_entries_alone = n_entries // (n_threads * (2 if is_large else 1))
         self.shards = [
             Shard(self.binned, params, entries[start * params.stride : end * params.stride])
             for start, end in row_ranges(n_entries, n_threads)

@@ -1,8 +1,8 @@
 """Compiling on two cores when a fit finds no kernels on the disk.
 
-numba compiles one kernel at a time in a process. So this one takes the engine, which is over half of
-the work, while a second process runs this module and leaves the other kernels on the disk. If it
-fails, they are compiled here when they are needed.
+numba compiles one kernel at a time in a process. So this process takes the engine, which is over
+half of the work, while a second one runs this module and leaves the other kernels on the disk. If
+that fails, they are compiled here when they are needed.
 """
 
 import os

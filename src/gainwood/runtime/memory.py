@@ -22,6 +22,7 @@ MISSING = -(2**63)
 UNSEEN = -1
 """The key of a category that is not in the schema."""
 LARGEST_KEY = 2**63 - 1
+CACHE_LINE = 64
 
 ADDRESS, STRIDE, FORMAT, RECODE = range(4)
 FLOAT32, FLOAT64, INT64, CODE8, CODE16, CODE32 = range(6)

@@ -32,7 +32,8 @@ def start_llvm() -> None:
 def cached_dispatcher(function: Any) -> Any:
     """`njit` without the GIL and reference counts, kept on disk if there is a place for it."""
     options: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(**options, no_rewrites=True, pipeline_class=_Compiler)(function)
+    options |= {"no_rewrites": True, "pipeline_class": _Compiler}
+    dispatcher = numba.njit(**options)(function)
     with suppress(RuntimeError):
         dispatcher._cache = _KernelCache(function)
     return dispatcher
@@ -181,7 +182,15 @@ def translate(function: Callable[..., Any], argument_types: tuple[Any, ...], inl
         if isinstance(kind, Reference)
     }
     return compiler.compile_extra(
-        cpu_target.typing_context, context, function, argument_types, None, flags, {}, library, _Compiler
+        cpu_target.typing_context,
+        context,
+        function,
+        argument_types,
+        None,
+        flags,
+        {},
+        library,
+        _Compiler,
     )
 
 
@@ -210,7 +219,9 @@ class _EntryPointLibrary(_Library):
         module = ir.Module()
         for function in self._final_module.functions:
             if not function.is_declaration:
-                ir.GlobalVariable(module, ir.IntType(8), function.name).initializer = ir.IntType(8)(0)
+                ir.GlobalVariable(module, ir.IntType(8), function.name).initializer = ir.IntType(8)(
+                    0
+                )
         return binding.parse_assembly(str(module))
 
     def _optimize_final_module(self) -> None:

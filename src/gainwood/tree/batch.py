@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from gainwood.runtime.jit import EntryPoint, by_reference, inline_kernel
 from gainwood.runtime.memory import (
     ADDRESS,
+    CACHE_LINE,
     CODE8,
     FLOAT32,
     FLOAT64,
@@ -50,10 +51,11 @@ from gainwood.table.schema import Schema
 from gainwood.tree.tree import NO_BRANCH, Nodes, Test
 
 _BLOCK = 128
-_SHORT_BLOCK = 32  # For long rows of a row-major array, so that a level prefetches only a few lines.
+_SHORT_BLOCK = (
+    32  # For long rows of a row-major array, so that a level prefetches only a few lines.
+)
 _WHERE, _CUT, _MASK, _FIRST_JUMP = range(4)
 _OWN_JUMPS = 4  # In a float state, counted in int32. They replace the mask and the first jump.
-_CACHE_LINE = 64
 _CODE_LEVELS = 2  # Such a step is so short that storing its result would be much of it.
 # Rows that have arrived are set aside between rounds of this many levels.
 _LEVELS_A_ROUND = 3
@@ -119,7 +121,7 @@ def build_machine(
     end_node = np.tile(np.arange(len(nodes), dtype=np.int32), 2)
     end_node[inner] = -1
     low, high = sources[:, ADDRESS].min(), sources[:, ADDRESS].max()
-    is_row_major = cell_format != INT64 and high - low < sources[0, STRIDE] <= _CACHE_LINE * levels
+    is_row_major = cell_format != INT64 and high - low < sources[0, STRIDE] <= CACHE_LINE * levels
     jumps = _jumps(nodes, inner, first_jumps, n_jumps)
     if cell_format == CODE8:
         jumps = _jumps_by_code(jumps, states, inner, _places(columns, n_codes)[slots])
@@ -206,8 +208,8 @@ def _route_blocks(
     machine: Machine, start: int, ends: Ints, keys: Ints, rows: Ints, offsets: Ints, current: Ints
 ) -> None:
     sources, stride = machine.sources, machine.sources[0, STRIDE]
-    block = _SHORT_BLOCK if machine.first_row and 2 * stride > _CACHE_LINE else _BLOCK
-    lines_a_level = block * stride // _CACHE_LINE // machine.first_levels + 1
+    block = _SHORT_BLOCK if machine.first_row and 2 * stride > CACHE_LINE else _BLOCK
+    lines_a_level = block * stride // CACHE_LINE // machine.first_levels + 1
     n_active = 0
     for first in range(0, len(ends), block):
         n_new = min(block, len(ends) - first)
@@ -229,7 +231,7 @@ def _route_blocks(
             for _ in range(n_levels):
                 for _ in range(n_lines):
                     prefetch(ahead)
-                    ahead += _CACHE_LINE
+                    ahead += CACHE_LINE
                 _step(machine, n_active - low, offsets[low:], current[low:])
             n_active = _set_aside(machine, low, n_active, rows, offsets, current, ends)
             if n_active <= _MOST_WAITING * can_wait:
@@ -317,5 +319,5 @@ def _copy_column(first: int, stride: int, cell_format: int, recode: int, keys: I
 def _prefetch_block(first: int, stride: int) -> None:
     """The processor follows only a few columns by itself."""
     if stride <= 8:
-        for line in range(_BLOCK * stride // _CACHE_LINE):
-            prefetch(first + line * _CACHE_LINE)
+        for line in range(_BLOCK * stride // CACHE_LINE):
+            prefetch(first + line * CACHE_LINE)
