@@ -10,26 +10,15 @@ from gainwood.runtime.jit import EntryPoint, inline_kernel
 from gainwood.runtime.memory import (
     ADDRESS,
     CACHE_LINE,
-    CODE8,
-    CODE32,
-    FLOAT32,
-    FLOAT64,
-    FORMAT,
     LARGEST_KEY,
     MISSING,
-    RECODE,
     STRIDE,
     Ints,
     address_of,
     bit_length,
-    bits_float,
     cell_key,
-    float_bits,
-    float_key,
-    load_float32,
-    load_int64,
     prefetch,
-    read_key,
+    read_keys,
     transpose_bytes,
     unsigned,
     wide,
@@ -218,7 +207,7 @@ def code_rows(
         for column in range(len(sources)):
             coded = codes.by_column[column, first:]
             _prefetch_share(sources[column], first + BLOCK_ROWS, column, len(sources))
-            _read_keys(sources[column], first, keys[:size])
+            read_keys(sources[column], first, keys[:size])
             if bins.columns[column].kind != ORDERED:
                 most = 1 if bins.columns[column].kind == MANY_CATEGORIES else N_CODES
                 for at in range(size):
@@ -286,26 +275,3 @@ def _transpose(codes: Codes, first: int, size: int) -> None:
     for row in range(first + whole_rows, first + size):
         for column in range(n_columns):
             codes.by_row[unsigned(row), column] = codes.by_column[column, unsigned(row)]
-
-
-@inline_kernel
-def _read_keys(source: Ints, first_row: int, keys: Ints) -> None:
-    """The keys of consecutive rows. The common formats get loops that need no test of it."""
-    stride, cell_format, recode = source[STRIDE], source[FORMAT], source[RECODE]
-    address = source[ADDRESS] + first_row * stride
-    if cell_format <= FLOAT64:
-        for at in range(len(keys) if cell_format == FLOAT32 else 0):
-            keys[at] = float_bits(load_float32(address + at * stride))
-        for at in range(len(keys) if cell_format == FLOAT64 else 0):
-            keys[at] = load_int64(address + at * stride)
-        for at in range(len(keys)):
-            keys[at] = float_key(bits_float(keys[at]))
-    elif cell_format == CODE8:
-        for at in range(len(keys)):
-            keys[at] = read_key(address + at * stride, CODE8, recode)
-    elif cell_format == CODE32:
-        for at in range(len(keys)):
-            keys[at] = read_key(address + at * stride, CODE32, recode)
-    else:
-        for at in range(len(keys)):
-            keys[at] = read_key(address + at * stride, cell_format, recode)

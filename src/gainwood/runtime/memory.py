@@ -47,6 +47,9 @@ class Cells(NamedTuple):
             return self.recode[self.values.astype(np.intp) + 1]
         return float_keys(self.values) if self.values.dtype.kind == "f" else self.values
 
+    def is_missing(self) -> NDArray[np.bool_]:
+        return np.isnan(self.values) if self.values.dtype.kind == "f" else self.keys() == MISSING
+
 
 def describe(columns: Sequence[Cells | None]) -> Ints:
     """The `sources` array for these columns, valid for as long as the caller keeps them alive."""
@@ -105,6 +108,29 @@ def cell_key(sources: Ints, column: int, row: int) -> int:
     """The key of one cell."""
     at = sources[column, ADDRESS] + row * sources[column, STRIDE]
     return read_key(at, sources[column, FORMAT], sources[column, RECODE])
+
+
+@inline_kernel
+def read_keys(source: Ints, first_row: int, keys: Ints) -> None:
+    """The keys of consecutive rows. The common formats get loops that need no test of it."""
+    stride, cell_format, recode = source[STRIDE], source[FORMAT], source[RECODE]
+    address = source[ADDRESS] + first_row * stride
+    if cell_format <= FLOAT64:
+        for at in range(len(keys) if cell_format == FLOAT32 else 0):
+            keys[at] = float_bits(load_float32(address + at * stride))
+        for at in range(len(keys) if cell_format == FLOAT64 else 0):
+            keys[at] = load_int64(address + at * stride)
+        for at in range(len(keys)):
+            keys[at] = float_key(bits_float(keys[at]))
+    elif cell_format == CODE8:
+        for at in range(len(keys)):
+            keys[at] = read_key(address + at * stride, CODE8, recode)
+    elif cell_format == CODE32:
+        for at in range(len(keys)):
+            keys[at] = read_key(address + at * stride, CODE32, recode)
+    else:
+        for at in range(len(keys)):
+            keys[at] = read_key(address + at * stride, cell_format, recode)
 
 
 # These serve uncompiled kernels; intrinsics.py gives each its machine instruction.

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gainwood.runtime.jit import EntryPoint, inline_kernel
-from gainwood.runtime.memory import MISSING, Floats, Ints, cell_key, describe, float_keys
+from gainwood.runtime.memory import MISSING, Floats, Ints, describe, float_keys, read_keys
 from gainwood.settings import CopiesReading
 from gainwood.table.encoded import Training
 from gainwood.table.schema import CopiesTaken
@@ -134,7 +134,7 @@ def input_digests(training: Training) -> Ints:
     pairs = zip(training.schema.columns, training.table.columns, strict=True)
     sources = describe([cells for column, cells in pairs if cells and not column.identifier])
     digests = np.zeros(training.table.n_rows, np.int64)
-    _add_cells.sized(len(digests) * len(sources))(sources, digests)
+    _add_cells.sized(len(digests) * len(sources))(sources, np.empty(_BLOCK_ROWS, np.int64), digests)
     return digests
 
 
@@ -159,8 +159,10 @@ def _mixed(digest: Any, key: Any) -> Any:
 
 
 @EntryPoint
-def _add_cells(sources: Ints, digests: Ints) -> None:
-    for first in range(0, len(digests), _BLOCK_ROWS):
+def _add_cells(sources: Ints, block: Ints, digests: Ints) -> None:
+    for first in range(0, len(digests), len(block)):
+        own = digests[first : first + len(block)]
         for column in range(len(sources)):
-            for row in range(first, min(first + _BLOCK_ROWS, len(digests))):
-                digests[row] = _mixed(digests[row], cell_key(sources, column, row))
+            read_keys(sources[column], first, block[: len(own)])
+            for at in range(len(own)):
+                own[at] = _mixed(own[at], block[at])

@@ -13,6 +13,7 @@ from gainwood.runtime.threads import thread_count, thread_map
 from gainwood.settings import Label, Task
 from gainwood.table.conform import conform
 from gainwood.table.containers import Container, find_columns, first_few, open_table, training_names
+from gainwood.table.distinct import count_distinct
 from gainwood.table.encoded import Encoded, Training
 from gainwood.table.groups import with_repeated_identifiers
 from gainwood.table.identifiers import with_row_counters
@@ -54,7 +55,7 @@ def encode_training(
         return *infer_column(raw, names[at]), raw.kind == "integer"
 
     def has_repeats(at: int) -> bool:
-        return len(np.unique(cells[at].values)) < len(target)
+        return count_distinct(cells[at].values) < len(target)
 
     columns, cells, are_integers = zip(*thread_map(encode, everything, threads), strict=True)
     integers = frozenset(compress(names, are_integers))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gainwood.engine.counting import recount_over
 from gainwood.engine.plan import ROW_SLACK
 from gainwood.learn.rows import Rows
-from gainwood.runtime.memory import MISSING, Floats, Ints
+from gainwood.runtime.memory import Floats, Ints
 from gainwood.table.encoded import Training
 from gainwood.table.schema import Schema
 from gainwood.tree.predict import route
@@ -103,9 +103,12 @@ def _values_seen(nodes: Nodes, part: Training) -> NDArray[np.bool_]:
     for column in np.unique(nodes.column[~nodes.is_leaf]).tolist():
         cells, testing = part.table.columns[column], np.flatnonzero(nodes.column == column)
         assert cells is not None
-        keys, n_categories = cells.keys(), len(part.schema.columns[column].categories)
-        seen = np.zeros((len(nodes), 1 + max(n_categories, 1)), bool)
-        seen[ends, (keys != MISSING) * (1 + keys * (n_categories > 0))] = True
+        n_categories = len(part.schema.columns[column].categories)
+        seen = np.zeros((len(nodes), 1 + n_categories), bool)
+        if n_categories:
+            seen[ends, np.maximum(cells.keys(), -1) + 1] = True
+        else:
+            seen[ends[cells.is_missing()], 0] = True
         seen = _gathered_upward(nodes, seen)[testing]
         has_missing[testing] = seen[:, 0]
         listed = ranges(nodes.first_listed[testing], nodes.n_listed[testing])

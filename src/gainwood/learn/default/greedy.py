@@ -24,6 +24,7 @@ from gainwood.learn.rows import Rows
 from gainwood.learn.shrinkage import smoothed_probabilities
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
+from gainwood.table.distinct import count_distinct
 from gainwood.table.encoded import Training
 from gainwood.table.schema import Schema
 from gainwood.tree.reshape import cut_off
@@ -110,7 +111,7 @@ def _beyond_chance(nodes: Nodes, sample: Sample) -> Nodes:
     )
     n_values = np.zeros(len(training.schema.columns))
     for at in np.unique(nodes.column[~nodes.is_leaf]).tolist():
-        n_values[at] = len(np.unique(training.table.columns[at].keys()))
+        n_values[at] = count_distinct(training.table.columns[at].keys())
     is_unordered = nodes.test == Test.CATEGORIES
     n_values = np.where(is_unordered, nodes.n_listed, np.minimum(n_values[nodes.column], weight))
     tried, gains = (

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -116,8 +117,17 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
 def _order(training: Training) -> Ints:
     """By the first columns' values, so that a change of units leaves the random draws alone."""
     columns = (training.table.columns[at] for at in usable_columns(training.schema)[:_SORTED])
-    keys = [cells.keys() for cells in columns if cells]
-    return np.lexsort([training.target, *keys[::-1]])
+    n_rows = len(training.target)
+    ranks, n_ranks = np.zeros(n_rows, np.int64), 1
+    # Unlike `lexsort`, this stops once no two rows tie, which is mostly after a few columns.
+    for keys in chain((cells.keys() for cells in columns if cells), [training.target]):
+        values, places = np.unique(keys, return_inverse=True)
+        ranks, n_ranks = ranks * len(values) + places, n_ranks * len(values)
+        if n_ranks >= n_rows**2:
+            distinct, ranks = np.unique(ranks, return_inverse=True)
+            if (n_ranks := len(distinct)) == n_rows:
+                break
+    return ranks.argsort(kind="stable")
 
 
 def _typical_scales(target: NDArray[Any], keeps_zero: bool) -> tuple[float, float]:
@@ -145,8 +155,9 @@ def _quota(sizes: Ints, most: int) -> int:
 
 def _notable_digests(quota: int, part: Training) -> list[Ints]:
     """The lowest digests of each class and, last, those that are heavy in this part."""
-    digests, first, group = np.unique(row_digests(part), True, True)
-    weights, strata = np.bincount(group, part.weights), _strata(part)[first]
+    digests, group = np.unique(row_digests(part), return_inverse=True)
+    weights, strata = np.bincount(group, part.weights), np.empty_like(digests)
+    strata[group] = _strata(part)
     lowest = [digests[strata == at][:quota] for at in range(len(part.schema.classes) or 1)]
     return [*lowest, digests[weights >= 0.99 * _HEAVY_SHARE * weights.sum()]]
 
