@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import proclimits
 import pytest
 
 from gainwood.engine.steps import take_step
@@ -39,12 +41,26 @@ def test_the_other_kernels_come_from_a_second_process(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("executable", "is_to_keep"), [("/bin/sh", True), (None, True), (sys.executable, False)]
+    ("executable", "is_to_keep", "memory", "n_started"),
+    [
+        ("/bin/sh", True, 2**33, 0),
+        (None, True, 2**33, 0),
+        (sys.executable, False, 2**33, 0),
+        (sys.executable, True, 2**29, 0),
+        (sys.executable, True, 2**33, 1),
+    ],
 )
-def test_no_process_starts_without_python_or_a_need(monkeypatch, executable, is_to_keep):
+def test_a_process_is_tried_only_where_it_suits_and_may_fail_to_start(
+    monkeypatch, executable, is_to_keep, memory, n_started
+):
+    def refuse(command, **options):
+        started.append(command)
+        raise PermissionError
+
     started = []
     monkeypatch.setattr(sys, "executable", executable)
     monkeypatch.setattr(take_step, "is_still_to_keep", lambda: is_to_keep)
-    monkeypatch.setattr(subprocess, "Popen", lambda *command, **options: started.append(command))
+    monkeypatch.setattr(proclimits, "get_memory_budget", lambda: SimpleNamespace(limit=memory))
+    monkeypatch.setattr(subprocess, "Popen", refuse)
     first_compilation.compile_on_two_cores()
-    assert started == []
+    assert len(started) == n_started

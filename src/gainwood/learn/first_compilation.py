@@ -8,6 +8,7 @@ that fails, they are compiled here when they are needed.
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,26 +24,40 @@ from gainwood.table.encoded import Training
 from gainwood.tree.membership import rows_through
 
 _ROWS_FOR_EVERY_KERNEL = 5000
+_BYTES_FOR_TWO_COMPILERS = 3 * 2**29
+_PATIENCE_SECONDS = 10
 
 
 def compile_on_two_cores() -> None:
     """Compile the kernels of a fit now, unless that is done or nothing could be kept."""
+    helper = _second_process() if take_step.is_still_to_keep() else None
+    if helper is None:
+        return
+    try:
+        grow(prepare(_two_rows(1)), Plan())
+        with suppress(subprocess.TimeoutExpired):
+            helper.wait(_PATIENCE_SECONDS)
+    finally:
+        helper.kill()
+        helper.wait()
+
+
+def _second_process() -> subprocess.Popen[bytes] | None:
+    import proclimits
+
     # Where Python is embedded or frozen, `sys.executable` is the application.
     is_python = Path(sys.executable or "").name.lower().startswith("python")
-    if not (is_python and os.access(sys.executable, os.X_OK) and take_step.is_still_to_keep()):
-        return
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as helper:
-        try:
-            grow(prepare(_two_rows(1)), Plan())
-            helper.wait()
-        finally:
-            helper.kill()
+    container = proclimits.get_memory_budget()
+    if not is_python or (container and container.limit < _BYTES_FOR_TWO_COMPILERS):
+        return None
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    command, nowhere = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+    try:
+        return subprocess.Popen(
+            command, env=variables, stdin=nowhere, stdout=nowhere, stderr=nowhere
+        )
+    except OSError:
+        return None
 
 
 def _two_rows(n_copies: int) -> Training:
