@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import gainwood as gw
-from gainwood.learn.default import distillation
+from gainwood.learn.default import distillation, ensemble
 from gainwood.settings import Settings
 from gainwood.tree.model_file import from_json, to_json
 from gainwood.tree.tree import NO_BRANCH, Outcome
@@ -307,3 +307,14 @@ def test_survey_weights_do_not_make_the_tree_fit_noise(most_weight, search):
     tree = fit_tree(X, y, Settings(search=search), weights)
     assert tree.nodes.n_leaves <= 6
     assert tree.nodes.weight[0] == pytest.approx(weights.sum())
+
+
+def test_a_forest_that_is_sure_of_too_small_a_share_of_noise_leaves_one_leaf(monkeypatch):
+    monkeypatch.setattr(ensemble, "_stack", lambda *arguments: (0.1, 5.0))
+    rng = np.random.default_rng(0)
+    assert fit(rng.random((300, 3)), rng.integers(2, size=300)).nodes.n_leaves == 1
+
+
+def test_a_target_that_is_constant_but_for_an_outlier_gives_one_leaf():
+    X, y = np.random.default_rng(0).random((300, 3)), np.append(np.zeros(299), 1e9)
+    assert fit(X, y, task="regression").nodes.n_leaves == 1

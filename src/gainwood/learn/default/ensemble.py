@@ -11,7 +11,8 @@ import numpy as np
 
 from gainwood.criteria import CRITERIA
 from gainwood.engine.dataset import Dataset, prepare
-from gainwood.learn.default.boosting import IDENTITY, LOG, LOGIT, Boosted, Coder, Codes, boost
+from gainwood.learn.default.boosting import Boosted, Coder, boost
+from gainwood.learn.default.boosting_kernels import IDENTITY, LOG, LOGIT, Codes
 from gainwood.learn.default.forest import Forest, has_many_categories
 from gainwood.learn.default.sample import Sample
 from gainwood.runtime.memory import Floats
@@ -92,7 +93,7 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
         return None
     forest = Forest(dataset, sample, targets, settings.random_state, n_threads)
     n_cells = dataset.binned.codes.size
-    unexplained = min(sample.mean_square(targets - left_out) / sample.variance(targets), 1)
+    unexplained = sample.unexplained(targets, left_out)
     split_rows = min(unexplained * sample.weights.sum() / _NODES_IN_NOISE, _LARGEST_UNSPLIT)
     forest.grow_to(min(max(_FIRST_CELLS // n_cells, _FEWEST_TREES), _FIRST_TREES), split_rows)
     share, deviations = _stack(targets, left_out, forest, sample)
@@ -102,6 +103,8 @@ def fit_ensemble(sample: Sample, settings: Settings, n_threads: int) -> Ensemble
     if not has_earned_a_place:
         # Beside one significant column, another that boosting tried is most likely noise.
         dataset = _only(dataset, tested if len(significant) > 1 else significant)
+    if len(dataset.columns) == 0:
+        return None
     is_small = len(targets) < _SMALL_TABLE_ROWS and targets.shape[1] > 1
     bonus = _SMALL_TABLE_SHARE * (is_small and len(significant) > 2)
     if not (has_earned_a_place or bonus):

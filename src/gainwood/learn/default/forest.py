@@ -58,7 +58,7 @@ class Forest:
         for nodes, shares, ends in thread_map(grow_one, range(len(self), n_trees), self.n_threads):
             rows = np.flatnonzero(shares)
             stops = np.stack([_stopping_nodes(nodes, size) for size in _STOPPING_SIZES], axis=1)
-            votes = self._values(nodes).take(stops.take(ends[rows], axis=0), axis=0)
+            votes = self._values(nodes).take(stops.take(ends, axis=0), axis=0)
             self._votes[rows] += votes * shares[rows, None, None]
             self._n_votes += shares
             self._trees.append(nodes)
@@ -92,7 +92,8 @@ class Forest:
         return raw_values(nodes, not self.dataset.training.schema.classes)
 
     def _grow(self, split_rows: float, number: int) -> tuple[Nodes, Floats, Ints]:
-        """A tree, the share of each row's observations that it did not see, and each row's end."""
+        """A tree, the share of each row's observations that it did not see, and where the rows
+        with such a share end."""
         dataset, observations = self.dataset, self.sample.observations
         rng, schema = np.random.default_rng([self.seed, number]), dataset.training.schema
         if (groups := self.sample.groups) is None:
@@ -119,7 +120,7 @@ class Forest:
             plan, rows, target, None if (weights == 1).all() else weights
         )
         nodes = grow(dataset, plan, entries)
-        return nodes, 1 - shares, route(nodes, schema, dataset.training.table)
+        return nodes, 1 - shares, route(nodes, schema, dataset.training.table)[shares < 1]
 
 
 def has_many_categories(dataset: Dataset, many: int = _MANY_CATEGORIES) -> NDArray[np.bool_]:

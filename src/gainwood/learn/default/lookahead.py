@@ -15,6 +15,7 @@ from gainwood.criteria.base import NO_GAIN
 from gainwood.engine.assembly import assemble, join_subtrees
 from gainwood.engine.dataset import Dataset
 from gainwood.engine.plan import Plan
+from gainwood.engine.state import histogram_size
 from gainwood.engine.subtree import RawNodes, Searched, grow_by_column, search_at_once
 from gainwood.learn.default.pruning import LEAF, profits, savings_of
 from gainwood.runtime.memory import Floats, Ints
@@ -25,6 +26,7 @@ from gainwood.tree.tree import Nodes, Rival
 _RECORDED = 8
 """So many columns' figures are kept for each node, for explanations."""
 _MOST_SPLITS = 256
+_NODES_AT_ONCE, _HISTOGRAM_WORDS_AT_ONCE = 16, 2**20
 _CELLS_A_ROLLOUT = 20_000
 """What a rollout costs besides the cells that it visits."""
 _CELLS_WORTH_A_THREAD = 20_000
@@ -99,17 +101,20 @@ class LookAhead:
         self._gain_unit = self.plan.gain_unit(self.dataset.scales)
 
     def improved(self, greedy: Grown, root_loss: float) -> Nodes:
-        """Search a level at a time, and in it the nodes with the most to gain first.
+        """Search a few nodes at a time, those with the most to gain first.
 
         Each node's rivals are recorded, with savings as shares of `root_loss`.
         """
         dataset, root = self.dataset, greedy.raw.part(0, 1)
-        level, n_nodes = self._priced(root, [greedy]), len(greedy.raw.records)
+        n_at_once = _HISTOGRAM_WORDS_AT_ONCE // histogram_size(dataset.binned, self._params)
+        n_at_once = min(max(n_at_once, 1), _NODES_AT_ONCE)
+        waiting, n_nodes = self._priced(root, [greedy]), len(greedy.raw.records)
         taken: dict[int, RawNodes] = {}
         rivals: dict[int, tuple[Rival, ...]] = {}
-        while level := sorted(level, key=lambda node: -node.saving)[: _MOST_SPLITS - len(rivals)]:
-            searches, below = self._tried(root, level), []
-            for node, (candidates, tried) in zip(level, searches, strict=True):
+        while waiting and len(rivals) < _MOST_SPLITS:
+            waiting.sort(key=lambda node: -node.saving)
+            batch, waiting = waiting[:n_at_once], waiting[n_at_once:]
+            for node, (candidates, tried) in zip(batch, self._tried(root, batch), strict=True):
                 number, best = node.offset + node.at, node
                 for rival in tried:
                     best = rival if rival.saving > best.saving + 1e-9 * self.price else best
@@ -123,20 +128,19 @@ class LookAhead:
                 rivals[number] = tuple(
                     map(Rival, columns, candidates.gains, [*savings, *[None] * _RECORDED])
                 )
-                below += [child for child in best.children() if child.saving > 0]
-            level = below
+                waiting += [child for child in best.children() if child.saving > 0]
         raw = join_subtrees(greedy.raw, taken)
         nodes = assemble(raw, dataset.scales, dataset.training.schema, dataset.columns)
         order = level_order(raw.records["first_child"], raw.records["n_children"]).tolist()
         return replace(nodes, rivals=np.fromiter(map(rivals.get, order), object, len(order)))
 
-    def _tried(self, root: RawNodes, level: list[_Node]) -> list[tuple[_Candidates, list[_Node]]]:
+    def _tried(self, root: RawNodes, batch: list[_Node]) -> list[tuple[_Candidates, list[_Node]]]:
         """Each node's candidates, and a rollout for as many of them as the effort allows."""
-        binned, parts = self.dataset.binned, [self._entries(node) for node in level]
+        binned, parts = self.dataset.binned, [self._entries(node) for node in batch]
         sizes = [len(part) // self._params.stride for part in parts]
-        is_large = sum(sizes) * binned.codes.shape[1] > _CELLS_WORTH_A_THREAD * len(level)
+        is_large = sum(sizes) * binned.codes.shape[1] > _CELLS_WORTH_A_THREAD * len(batch)
         n_threads = self.n_threads if is_large else 1
-        found = thread_map(self._candidates, level, n_threads)
+        found = thread_map(self._candidates, batch, n_threads)
         jobs: list[tuple[int, int]] = []
         for at, candidates in enumerate(found):
             n_tried = self.effort.n_tried if self._cells_left > 0 else 1
@@ -150,7 +154,7 @@ class LookAhead:
             entries, searched = parts[job[0]].copy(), found[job[0]].searched
             return Grown(grow_by_column(binned, self._params, entries, searched, job[1]), entries)
 
-        tried = [[node] * each.n_grown for node, each in zip(level, found, strict=True)]
+        tried = [[node] * each.n_grown for node, each in zip(batch, found, strict=True)]
         rollouts = self._priced(root, thread_map(roll_out, jobs, n_threads))
         for (at, _), rollout in zip(jobs, rollouts, strict=True):
             tried[at].append(rollout)

@@ -62,8 +62,10 @@ class Sample:
     def mean_square(self, errors: Floats) -> float:
         return float(self.mean(errors * errors).sum())
 
-    def variance(self, values: Floats) -> float:
-        return self.mean_square(values - self.mean(values))
+    def unexplained(self, targets: Floats, answers: Floats) -> float:
+        """The share of the targets' variance that these answers leave, at most 1."""
+        left, total = (self.mean_square(targets - x) for x in (answers, self.mean(targets)))
+        return left / total if left < total else 1.0
 
 
 def draw_sample(rows: Rows, settings: Settings) -> Sample:

@@ -78,7 +78,7 @@ class SoftLabels:
 
         mean = sample.mean(self._targets)
         self._noise = sample.mean_square(self._targets - ensemble.left_out)
-        self._explained = max(1 - self._noise / sample.variance(self._targets), 0)
+        self._explained = 1 - sample.unexplained(self._targets, ensemble.left_out)
         self.trust = self._explained**2
         """What a real label is worth beside a soft one: 0 in pure noise, and 1 without any."""
         self.labels = ensemble.predict(self.table, n_real)
