@@ -176,3 +176,30 @@ def test_fitting_and_predicting_are_silent(kind, mixed, capfd):
     with warnings.catch_warnings(action="error"):
         kind().fit(*mixed).predict(mixed[0])
     assert capfd.readouterr() == ("", "")
+
+
+DAYS = pd.date_range("2031-01-01", periods=60)
+
+
+@pytest.mark.parametrize("repeats", [1, 10], ids=["left out", "tested"])
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        ("dates", list(DAYS.strftime("%Y-%m-%d"))),
+        ("dates", list(DAYS.strftime("%d/%m/%Y %H:%M"))),
+        ("numbers", [f"{1000 + at * 1.5:,}" for at in range(60)]),
+        ("numbers", [*map(str, range(59)), "?"]),
+    ],
+)
+def test_dates_and_numbers_left_as_text_are_warned_of(kind, texts, repeats):
+    X, y = {"v": texts * repeats, "w": [0, 1] * 30 * repeats}, ([0] * 30 + [1] * 30) * repeats
+    with pytest.warns(UserWarning, match=f"'v' holds {kind} as text"):
+        gw.CARTClassifier().fit(X, y)
+    with warnings.catch_warnings(action="error"):
+        gw.CARTClassifier(categorical=["v"]).fit(X, y)
+
+
+@pytest.mark.parametrize("form", ["{}", "0{}", "A-{}"])
+def test_codes_are_text_without_a_warning(form):
+    with warnings.catch_warnings(action="error"):
+        gw.CARTClassifier().fit({"v": [form.format(at) for at in range(60)] * 10}, [0, 1] * 300)

@@ -60,3 +60,13 @@ def test_skops_needs_to_trust_only_the_public_class(kind):
     content, trusted = skops.io.dumps(pipeline), [f"gainwood.{kind.__name__}"]
     assert skops.io.get_untrusted_types(data=content) == trusted
     assert_same(skops.io.loads(content, trusted=trusted)[0], pipeline[0])
+
+
+@pytest.mark.parametrize("given", [{"costs": {(True, False): 3}}, {"class_weight": {False: 3}}])
+def test_skops_keeps_parameters_whose_keys_are_not_text(given):
+    import skops.io
+
+    model = gw.TreeClassifier(**given)
+    for each in (model, copy.copy(model).fit({"x": [1, 2] * 9}, [True, False] * 9)):
+        again = skops.io.loads(skops.io.dumps(each), trusted=["gainwood.TreeClassifier"])
+        assert again.get_params() == model.get_params()

@@ -1,5 +1,6 @@
 """What the estimators share: fitting, and scikit-learn's protocol."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from gainwood.table.encode import encode_training
 from gainwood.table.identifiers import is_identifier_name
 from gainwood.table.ordering import with_orders
 from gainwood.table.outliers import describe_mistyped
+from gainwood.table.schema import Schema
 from gainwood.table.series import is_a
 from gainwood.table.target import encode_classes, read_target, read_weights, refuse_continuous
 from gainwood.tree import model_file
@@ -73,6 +75,10 @@ _DOCS = {
 }
 # scikit-learn's checks look for these words.
 _COLUMN_VECTOR = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T]\d.*)?")
+_NUMBER = re.compile(r"[-+$€£]?(0|[1-9][\d,]*)(\.\d+)?%?")
+# So few values can each be learnt as a category, and so many are enough to judge a column by.
+_FEW_TEXTS, _TEXTS_SAMPLED = 20, 200
 
 
 class _NotFitted:
@@ -126,6 +132,7 @@ class Estimator(TreeMethods, BaseEstimator):
             if not rows.schema.classes and not is_dask_frame(X):
                 _warn_of_outliers(rows, sample_weight)
             self._adopt(learn_from(rows, settings), y)
+            _warn_of_text(self.tree_, rows.schema)
         _warn_of_identifiers(self.tree_)
         _warn_of_direction(self.tree_, getattr(self, "positive", None))
         return self
@@ -177,6 +184,9 @@ class Estimator(TreeMethods, BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         """The attributes, with the tree as its model file: plain text that later releases read."""
         state = dict(super().__getstate__())
+        # skops writes keys as JSON text: it fails on a pair of labels, and reads False as True.
+        if keyed := [name for name, value in state.items() if type(value) is dict]:
+            state["_dicts"] = {name: list(state.pop(name).items()) for name in keyed}
         if fitted := state.pop("_fitted", None):
             state["_labels"] = fitted.labels
             try:
@@ -192,6 +202,7 @@ class Estimator(TreeMethods, BaseEstimator):
                 "This pickle holds no model file, so only the gainwood that made it can open it. "
                 "Call save() there, and gainwood.load() here."
             )
+        state |= {name: dict(items) for name, items in state.pop("_dicts", {}).items()}
         if (model := state.pop("_model", None)) is not None:
             if isinstance(model, str):
                 model = model_file.from_json(model.encode(), "The pickled model")
@@ -332,6 +343,29 @@ def _warn_of_direction(tree: Tree, positive: Label | None) -> None:
             f"If you mean that of {classes[1]!r}, give positive={classes[1]!r}."
         )
         warnings.warn(message, UserWarning, stacklevel=3)
+
+
+def _warn_of_text(tree: Tree, schema: Schema) -> None:
+    """pandas leaves dates as text, and numbers too if one cell is a word. New values then stop."""
+    settings, tested = tree.settings, set(tree.tested_columns)
+    for at, column in enumerate(schema.columns):
+        values = column.categories
+        if len(values) <= _FEW_TEXTS or column.ordered:
+            continue
+        matters = at in tested or (column.identifier and not is_identifier_name(column.name))
+        if not matters or not {at, column.name}.isdisjoint(settings.categorical):
+            continue
+        texts = [x for x in values[:: 1 + len(values) // _TEXTS_SAMPLED] if isinstance(x, str)]
+        for kind, pattern in (("dates", _DATE), ("numbers", _NUMBER)):
+            found = list(filter(pattern.fullmatch, texts))
+            # Digits alone would have been read as numbers, so they were made text on purpose.
+            if len(found) > 0.9 * len(texts) and not all(str(x).isdigit() for x in values):
+                message = (
+                    f"{column.name!r} holds {kind} as text, such as {found[0]!r}, so the tree "
+                    "cannot use their order or place a new one. Convert the column, or read the "
+                    "file with gainwood.read_table. If they are labels, name it in `categorical`."
+                )
+                warnings.warn(message, UserWarning, stacklevel=3)
 
 
 def _warn_of_identifiers(tree: Tree) -> None:
