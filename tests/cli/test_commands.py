@@ -247,3 +247,7 @@ def test_the_row_numbers_that_pandas_writes_are_not_learnt_from(gainwood):
     printed = gainwood("fit sorted.csv", sorted=",x,y\n" + rows)
     assert "left out as identifiers: index" in printed.err
     assert "index" not in printed.out
+
+
+def test_the_list_of_commands_has_whole_sentences(gainwood):
+    assert "...\n" not in gainwood("--help").out.partition("Commands:")[2]

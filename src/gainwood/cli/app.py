@@ -37,7 +37,10 @@ def app_for(arguments: Sequence[str] = ()) -> typer.Typer:
     app.callback()(gainwood)
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
         module = import_module(f"gainwood.cli.{'serve' if name == 'app' else name}")
-        app.command()(with_groups_expanded(getattr(module, name)))
+        command = getattr(module, name)
+        # Given no summary, the list of commands cuts each one's off in mid-sentence.
+        summary = " ".join((command.__doc__ or "").partition("\n\n")[0].split())
+        app.command(short_help=summary)(with_groups_expanded(command))
     return app
 
 
