@@ -144,3 +144,11 @@ def test_a_true_split_recurs_in_every_fold_and_splits_of_noise_do_not():
     first, *others = assess(fit_tree(X, y, Settings(algorithm="id3", max_depth=3)), X, y).splits
     assert (first.node, first.column, first.folds) == (0, "x0", 5)
     assert np.mean([split.folds for split in others]) < 3.5
+
+
+def test_a_column_that_is_split_at_two_nodes_is_named_once():
+    rng = np.random.default_rng(0)
+    a, b = rng.choice(["p", "q"], (2, 600))
+    X, y = {"a": a, "b": b}, 4.0 * (a == "p") + (b == "p") + rng.normal(0, 0.1, 600)
+    tree = fit_tree(X, y, Settings(algorithm="cart", task="regression"))
+    assert "a (5), b (5 and 5)." in " ".join(str(assess(tree, X, y)).split())

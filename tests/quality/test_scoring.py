@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
+import gainwood as gw
 from gainwood.quality import wording
 from gainwood.quality.intervals import Statistic, bounded_loss_interval, student, wilson
 from gainwood.quality.predictions import Outcomes, Predictions
@@ -190,3 +191,20 @@ def test_the_baseline_under_costs_is_the_cheapest_constant_answer():
 @pytest.mark.parametrize(("found", "verdict"), [(0, "no better"), (2, "unclear"), (20, "better")])
 def test_the_verdict_needs_more_than_a_lucky_row(found, verdict):
     assert labelled([0] * 30 + [1] * 70, [0] * found + [1] * (100 - found)).verdict == verdict
+
+
+def test_rows_of_one_class_are_blamed_and_not_the_tree():
+    model = gw.CARTClassifier().fit({"x": [1, 2] * 9}, ["no", "yes"] * 9)
+    text = str(model.evaluate({"x": [2] * 30}, ["yes"] * 30))
+    assert "Every scored row is “yes”" in text and "does not beat" not in text
+
+
+def test_a_poor_regression_still_gives_its_r2():
+    model = gw.CARTRegressor().fit({"x": [1, 2] * 9}, [0.0, 1.0] * 9)
+    assert "-3.000" in str(model.evaluate({"x": [1, 2] * 9}, [1.0, 0.0] * 9))
+
+
+def test_an_unknown_score_is_refused_with_the_known_ones():
+    table = {"x": [1, 2] * 9}, ["no", "yes"] * 9
+    with pytest.raises(gw.InputError, match=r"no score 'roc_auc'.*'auc'"):
+        gw.CARTClassifier().fit(*table).evaluate(*table).score("roc_auc")

@@ -158,3 +158,22 @@ def test_groups_widen_a_rates_interval_only_as_far_as_their_rows_are_alike(model
     once, thrice = np.arange(400), np.arange(400).repeat(3)
     assert width(thrice) == pytest.approx(width(once))
     assert width(once, groups=once % 40) == pytest.approx(width(once), rel=0.2)
+
+
+def test_a_long_list_gives_its_lines_to_the_segments_that_new_rows_reach():
+    fitted = gw.ID3Classifier().fit({"k": list("abcdefghijkl") * 2}, [1] + [0] * 23)
+    later = fitted.segments({"k": list("fg") * 5})
+    text = later.to_text(4)
+    assert "k = f" in text and "k = g" in text and "k = a" not in text.split("Population")[0]
+    assert "10 segments that none of these rows reach" in text
+    assert "k = a" in str(later)
+
+
+def test_long_groups_are_shortened_between_values_and_whole_in_the_records():
+    towns = [f"a town of number {at}" for at in range(100)]
+    fitted = gw.CARTClassifier().fit({"town": towns * 9}, [0, 1] * 450)
+    segments = fitted.segments({"town": [*towns, "new"]})
+    text = " ".join(str(segments).split())
+    assert text.count(", … 44 more}") == 2 and text.count(", … 94 more}") == 1
+    assert max(map(len, str(segments).splitlines())) <= 100
+    assert segments.records()[0]["conditions"].count("number") == 50

@@ -36,3 +36,11 @@ def test_a_long_group_is_shortened_in_each_language():
     assert describe(group, most_values=2) == "town in {a, b, … 4 more} or missing"
     assert describe(group, most_values=2, lang="ru") == "town из {a, b, … ещё 4} или пропуск"
     assert describe(group, most_values=5, with_name=False) == "a, b, c, d, e, f or missing"
+
+
+def test_a_shortened_group_of_free_text_stays_short():
+    remarks = tuple(f"{at} " + "word " * 100 + "end" for at in range(9))
+    condition = Condition(Column("note", "category", remarks), categories=remarks)
+    brief = describe(condition, most_values=4)
+    assert len(brief) < 160 and brief.endswith("…, … 7 more}")
+    assert all(remark in describe(condition) for remark in remarks)

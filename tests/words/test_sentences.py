@@ -112,7 +112,7 @@ def test_regression():
 def test_long_groups_are_wrapped_in_the_text_and_whole_in_the_rules():
     model = fit([f"город {at}" for at in range(100)] * 30, "ab" * 1500, **GREEDY)
     assert max(map(display_width, model.to_text().splitlines())) <= 120
-    assert "… 20 more" in model.to_text()
+    assert "… 44 more" in model.to_text()
     assert model.rules().records()[0]["conditions"].count("город") == 50
 
 
@@ -135,3 +135,8 @@ def test_else_is_shown_only_where_a_row_can_find_no_branch():
 def test_the_outline_refuses_a_depth_that_is_no_count(max_depth):
     with pytest.raises(InputError, match="max_depth"):
         fit([1, 2], "ny").to_text(max_depth=max_depth)
+
+
+def test_a_mean_gets_no_more_digits_for_lying_near_a_leafs():
+    model = fit([1, 2, 3], [0.0, 100.001, 200.0], task="regression", algorithm="cart")
+    assert "mean 100," in model.to_text()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from gainwood.errors import InputError
 from gainwood.quality.intervals import Estimate
 from gainwood.settings import Label
 from gainwood.words.languages import Language
@@ -186,7 +187,10 @@ class Quality(msgspec.Struct, frozen=True, kw_only=True):
 
     def score(self, name: ScoreName | None = None) -> Score:
         """Give the score of this name; by default the one that decides the verdict."""
-        return {score.name: score for score in self.scores}[name or self.aim]
+        scores = {score.name: score for score in self.scores}
+        if name and name not in scores:
+            raise InputError(f"There is no score {name!r} here. Give one of {list(scores)}.")
+        return scores[name or self.aim]
 
     def to_text(self, lang: Language = "en") -> str:
         """Give the figures and warnings as `gainwood fit` prints them, in "en", "ru" or "zh"."""
@@ -238,6 +242,8 @@ class Segment(msgspec.Struct, frozen=True):
         The figures of the training rows, and of other rows if some were given.
     share_has_shifted, rate_has_shifted
         Whether the two differ both materially and beyond chance.
+    brief_conditions
+        The `conditions`, with long groups of categories shortened.
     """
 
     node: int
@@ -248,6 +254,7 @@ class Segment(msgspec.Struct, frozen=True):
     new: SegmentFigures | None = None
     share_has_shifted: bool = False
     rate_has_shifted: bool = False
+    brief_conditions: list[str] = []
 
 
 class ColumnShift(msgspec.Struct, frozen=True):
@@ -328,7 +335,7 @@ class Segments(msgspec.Struct, frozen=True, kw_only=True):
         return pl.DataFrame(self.records(), infer_schema_length=None, strict=False)
 
     def to_text(self, most: int | None = None) -> str:
-        """Give the table, or only its `most` first and last segments, and what has shifted."""
+        """Give the table and what has shifted. `most` keeps the first and last that have rows."""
         from gainwood.quality.text import segments_text
 
         return segments_text(self, most)

@@ -25,6 +25,8 @@ from gainwood.words.conditions import describe_all
 from gainwood.words.languages import Language, check_language
 from gainwood.words.paths import Paths
 
+_MOST_VALUES = 6
+
 
 def segments(
     tree: Tree,
@@ -109,9 +111,13 @@ def _listed(tree: Tree, training: NodeStatistics, order: Ints, lang: Language) -
         conditions: dict[int, Any] = dict(paths[node])
         if tree.nodes.n_children[node] and (left_over := paths.left_over(node)):
             conditions[int(tree.nodes.column[node])] = left_over
-        phrases = describe_all(conditions.values(), lang=lang)
+        phrases = brief = describe_all(conditions.values(), lang=lang)
+        if any(len(each.categories or ()) > _MOST_VALUES for each in conditions.values()):
+            brief = describe_all(conditions.values(), lang=lang, most_values=_MOST_VALUES)
         label = classes[labels[node]] if classes else None
-        listed.append(Segment(node, phrases, tree.answer(node), label, figures))
+        listed.append(
+            Segment(node, phrases, tree.answer(node), label, figures, brief_conditions=brief)
+        )
     return Segments(
         target=tree.schema.target,
         positive=None if tree.positive is None else classes[tree.positive],

@@ -14,7 +14,6 @@ from gainwood.words.values import show_count, show_estimate, show_rate, show_val
 
 _MOST_CLASSES_IN_MATRIX = 10
 _MOST_CLASSES_LISTED = 50
-_MOST_LETTERS_IN_CONDITION = 160
 _FEWEST_HIDDEN = 5
 _INDENT = "  "
 _NOTHING = "-"
@@ -46,6 +45,8 @@ def _scores(quality: Quality, lang: str) -> list[str]:
                 wording.baseline(score, lang),
             ]
         )
+    if quality.r2 is not None and quality.verdict != "better":  # Else the verdict gives it.
+        rows.append(["R²", localised(f"{quality.r2:.3f}", lang), "", "0", ""])
     return _indented(aligned(rows, left=(0, 4)))
 
 
@@ -94,6 +95,11 @@ def _sizes(quality: Quality, lang: str) -> list[str]:
 def segments_text(segments: Segments, most: int | None = None) -> str:
     """Print each segment's figures above its conditions, and then what has shifted."""
     lang, listed = segments.lang, segments.segments
+    n_empty = 0
+    if most and len(listed) - most >= _FEWEST_HIDDEN:
+        # Later rows may miss most leaves, and the few lines must go to those that they reach.
+        listed = [each for each in listed if not each.new or each.new.rows] or listed
+        n_empty = len(segments) - len(listed)
     n_hidden = len(listed) - (most or len(listed))
     # The lowest rates matter too: they are the rows that need no attention.
     n_first = len(listed) if n_hidden < _FEWEST_HIDDEN else (len(listed) - n_hidden) * 3 // 4
@@ -105,12 +111,14 @@ def segments_text(segments: Segments, most: int | None = None) -> str:
     for at, (segment, line) in enumerate(zip(shown, figures, strict=True)):
         if at == n_first:
             lines.append(_INDENT + say(lang, "quality.segments.hidden", count=n_hidden))
-        phrases = [_shortened(phrase) for phrase in segment.conditions]
+        phrases = segment.brief_conditions
         pieces = [*phrases[:1], *(say(lang, "quality.segments.and") + text for text in phrases[1:])]
         pieces = pieces or [_rule([], lang)]
         if segment.label is not None and segments.positive is None:
             pieces.append(f" → {show_value(segment.label)}")
-        lines += [_INDENT + line, *filled(pieces, 4 * _INDENT)]
+        lines += [_INDENT + line, *_conditions(pieces)]
+    if n_empty:
+        lines.append(_INDENT + say(lang, "quality.segments.empty", count=n_empty))
     if stability := wording.stability(segments, lang):
         if any(segment.share_has_shifted or segment.rate_has_shifted for segment in shown):
             stability.append(say(lang, "quality.shift.mark"))
@@ -120,6 +128,12 @@ def segments_text(segments: Segments, most: int | None = None) -> str:
             *_warnings(wording.shifts(segments, lang), lang),
         ]
     return "\n".join(lines)
+
+
+def _conditions(pieces: list[str]) -> list[str]:
+    """Lines break between conditions, and inside one only if it is longer than a line."""
+    indent = 4 * _INDENT
+    return [part for line in filled(pieces, indent) for part in wrapped(line.lstrip(), indent)]
 
 
 def _segments_heading(segments: Segments) -> str:
@@ -206,11 +220,6 @@ def segment_record(segment: Segment, lang: str) -> dict[str, Any]:
 
 def _rule(phrases: list[str], lang: str) -> str:
     return say(lang, "quality.segments.and").join(phrases) or say(lang, "quality.segments.all")
-
-
-def _shortened(phrase: str) -> str:
-    half = _MOST_LETTERS_IN_CONDITION // 2
-    return phrase if len(phrase) <= 2 * half else f"{phrase[:half]}…{phrase[-half:]}"
 
 
 def _rate(rate: float, is_regression: bool, lang: str, spread: float = 0.0) -> str:

@@ -124,17 +124,19 @@ def kept_together(quality: Quality, lang: str = "en") -> list[str]:
 
 def recurrence(quality: Quality, lang: str = "en") -> list[str]:
     """Say in how many folds each of the strongest splits came up, if that is known."""
+    # Splits at two nodes may have one name, which is then given once with both counts.
+    counts: dict[tuple[str, float | str | None], list[str]] = {}
+    for split in quality.splits:
+        counts.setdefault((split.column, split.threshold), []).append(str(split.folds))
     parts = [
         _say(
             lang,
-            "splits.column" if split.threshold is None else "splits.threshold",
-            column=show_value(split.column),
-            threshold=show_number(split.threshold, lang)
-            if isinstance(split.threshold, int | float)
-            else split.threshold,
-            folds=split.folds,
+            "splits.column" if cut is None else "splits.threshold",
+            column=show_value(column),
+            threshold=show_number(cut, lang) if isinstance(cut, int | float) else cut,
+            folds=with_and(folds, lang),
         )
-        for split in quality.splits
+        for (column, cut), folds in counts.items()
     ]
     return (
         [_say(lang, "splits.all", splits=with_commas(parts, lang), total=quality.folds)]
@@ -146,6 +148,9 @@ def recurrence(quality: Quality, lang: str = "en") -> list[str]:
 def cautions(quality: Quality, lang: str = "en") -> list[str]:
     """Give the reasons, if any, not to trust the tree or its scores."""
     sentences = [] if quality.verdict == "better" else [_verdict(quality, lang)]
+    if len(present := [score.label for score in quality.classes if score.rows]) == 1:
+        # No tree can beat the baseline then, so the verdict would blame it wrongly.
+        sentences = [_say(lang, "one_class", label=show_value(present[0]))]
     if quality.division.seen_rows:
         sentences.append(_say(lang, "seen_rows", count=quality.division.seen_rows))
     return sentences + [_leak(leak, lang) for leak in quality.leaks]

@@ -32,7 +32,9 @@ def to_html(
     if X is None and all(given is None for given in (y, sample_weight, groups, time, test)):
         return write_report(Page(tree, Findings(segments(tree, lang=lang)), lang))
     if X is None or y is None:
-        raise InputError("Give both X and y, or no table at all.")
+        raise InputError(
+            "Give both X and y, or no table at all. The page is returned as text, not saved."
+        )
     table = X, y, sample_weight
     training = findings.as_training(tree, table)
     if training is None:

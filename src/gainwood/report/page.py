@@ -123,7 +123,7 @@ class Page:
     def phrases(self, segment: Segment, *, brief: bool = False) -> list[str]:
         """What a row must meet to end in a segment."""
         if self.tree.nodes.n_children[segment.node]:
-            return segment.conditions
+            return segment.brief_conditions if brief else segment.conditions
         most = payload.MOST_VALUES_IN_BRIEF if brief else _MOST_VALUES_IN_RULE
         return describe_all(self._paths[segment.node].values(), lang=self.lang, most_values=most)
 

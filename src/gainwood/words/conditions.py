@@ -9,6 +9,9 @@ from gainwood.words.catalogue import messages, say
 from gainwood.words.paths import Unlisted
 from gainwood.words.values import show_number, show_value
 
+# In a shortened group, which may be of free text: the mean and the most letters of a value.
+_USUAL_LETTERS, _MOST_LETTERS = 20, 60
+
 
 def describe(
     condition: Condition,
@@ -66,7 +69,7 @@ def describe_all(
     phrases = []
     for condition in conditions:
         if isinstance(condition, Unlisted):
-            phrase, has_or = _unlisted(condition, lang), condition.missing
+            phrase, has_or = _unlisted(condition, lang, most_values), condition.missing
         else:
             phrase = describe(condition, lang=lang, most_values=most_values)
             has_or = condition.missing and condition.present
@@ -89,10 +92,10 @@ def show_ordered(value: object, lang: str) -> str:
     return show_value(value)
 
 
-def _unlisted(condition: Unlisted, lang: str) -> str:
+def _unlisted(condition: Unlisted, lang: str, most_values: int | None) -> str:
     key = "conditions.unlisted_or_missing" if condition.missing else "conditions.unlisted"
-    name, values = show_value(condition.column.name), _list_values(condition.categories)
-    return say(lang, key, name=name, values=values)
+    values = _list_values(condition.categories, lang=lang, most_values=most_values)
+    return say(lang, key, name=show_value(condition.column.name), values=values)
 
 
 def _list_values(
@@ -101,14 +104,19 @@ def _list_values(
     """Categories with commas between them; one that holds a comma or a brace is quoted."""
     # "… 1 more" would be no shorter than the value it stands for.
     if most_values is None or len(values) <= most_values + 1:
-        most_values = len(values)
-    shown = [
-        f'"{text}"' if any(mark in text for mark in ",{}") and text[0] != '"' else text
-        for text in map(show_value, values[:most_values])
-    ]
-    if most_values < len(values):
-        shown.append(say(lang, "conditions.more", count=len(values) - most_values))
-    return ", ".join(shown)
+        return ", ".join(_listed(show_value(value)) for value in values)
+    shown: list[str] = []
+    room = most_values * _USUAL_LETTERS
+    for text in map(show_value, values[:most_values]):
+        shown.append(_listed(text if len(text) <= _MOST_LETTERS else text[:_MOST_LETTERS] + "…"))
+        room -= len(shown[-1])
+        if room < 0:
+            break
+    return ", ".join([*shown, say(lang, "conditions.more", count=len(values) - len(shown))])
+
+
+def _listed(text: str) -> str:
+    return f'"{text}"' if any(mark in text for mark in ",{}") and text[0] != '"' else text
 
 
 def _named_values(condition: Condition) -> Sequence[Category] | None:

@@ -179,14 +179,14 @@ def show_classes(
 def _resolution(tree: Tree, node: int) -> float:
     """The least difference that a regression node's printed number must show.
 
-    That is its standard deviation or, if less, its distance from a leaf that predicts nearly the
-    same.
+    That is its standard deviation or, if less, a leaf's distance from another that predicts nearly
+    the same.
     """
     number, others = float(tree.value[node, 0]), tree.leaf_predictions
     noise = abs(number) * ROUNDING_ERROR
     below, above = bisect_left(others, number - noise), bisect_right(others, number + noise)
     neighbours = others[max(below - 1, 0) : below] + others[above : above + 1]
-    distances = [abs(other - number) for other in neighbours]
+    distances = [] if tree.nodes.n_children[node] else [abs(other - number) for other in neighbours]
     near = [distance for distance in distances if distance < _NEAR * abs(number)]
     deviation = float(tree.nodes.deviation[node])
     return min([deviation if deviation > noise else math.inf, *near])

@@ -32,6 +32,8 @@ from gainwood.words.values import (
 )
 
 _MOST_VALUES = 30
+# A group that cannot be listed whole gets only a few examples, or it would bury the tree's shape.
+_EXAMPLES = 6
 # Deeper levels are numbered instead of indented, or the text would grow as the square of the depth.
 _MOST_INDENTS = 32
 
@@ -96,7 +98,9 @@ def outline(
             guides = outer + ("    " if is_last else "│   ")
             if nodes.depth[node] > _MOST_INDENTS:
                 start, guides = start + say(lang, "tree.level", depth=nodes.depth[node]), outer
-            text = describe(condition, lang=lang, most_values=most_values)
+            is_long = len(condition.categories or ()) > most_values + 1
+            most = min(most_values, _EXAMPLES) if is_long else most_values
+            text = describe(condition, lang=lang, most_values=most)
             pieces = text.split(", ") if len(condition.categories or ()) > 1 else [text]
             lines.extend(_wrapped(pieces, start, blank + guides + ("│ " if is_open else "  ")))
         lines[-1] += ending(node)
