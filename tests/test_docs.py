@@ -71,6 +71,19 @@ def test_examples_run(page, examples, tmp_path, monkeypatch):
             names = runpy.run_path(str(script), names)
 
 
+@pytest.mark.parametrize("page", ["docs/analyst.md", "docs/rates.md"])
+def test_the_output_shown_is_the_real_one(page, examples, tmp_path, monkeypatch, capsys):
+    shutil.copytree(examples, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    for block in blocks(page, "sh"):
+        for arguments in commands_in(block):
+            is_scoring = arguments[0] == "predict"  # Its reasons are wanted here, not in a file.
+            run(arguments[: arguments.index("-o")] if is_scoring else arguments)
+    printed = " ".join("".join(capsys.readouterr()).split())
+    lines = (line for block in blocks(page, "text") for line in block.content.splitlines())
+    assert [line for line in lines if " ".join(line.strip(" …").split()) not in printed] == []
+
+
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_that_are_only_shown_use_real_options(page):
     for block in blocks(page, "console"):
