@@ -46,7 +46,7 @@ class Sample:
     groups: Ints | None
     """The number of each row's subject, such as a customer, where subjects have several rows."""
     rows_per_weight: float
-    """The weight in the user's table for which a weight of 1 stands."""
+    """The weight in the user's table for which a weight of 1 stands, on average."""
     rows_per_observation: float
     """The weight in the user's table of one observation, if all of the table is used."""
     reading: CopiesTaken | None
@@ -89,31 +89,43 @@ def draw_sample(rows: Rows, settings: Settings) -> Sample:
     kept = kept[_order(training.take(kept))]
     chance = np.where(is_heavy, 1, limit / 2.0**64 + 0.5)[kept]
     weights, observations = copies.weights[kept] / chance, copies.observations[kept]
-    training, groups = training.take(kept), None
+    training, groups, effect = training.take(kept), None, 1.0
+    shares, each, total = weights / weights.sum(), weights / observations, weights.sum()
+    weights /= weighted_sum(each, shares)
     if (at := grouping_column(training)) is not None and (cells := training.table.columns[at]):
         groups = number_groups(cells.keys())
-        observations = observations / design_effect(training, groups)
-    shares, each = weights / weights.sum(), weights / observations
-    rows_per_weight = float(weighted_sum(each, shares))
-    weights /= rows_per_weight
+        effect = design_effect(training, groups)
+        worth = _worth_in_groups(groups, effect)
+        weights, observations = weights * worth, observations * worth
     training = replace(training, weights=None if (weights == 1).all() else weights)
     centre, scale = 0.0, 1.0
     if not schema.classes:
         centre, scale = _typical_scales(training.target, keeps_zero)
         scaled = (training.target - centre) / scale
         training = replace(training, target=scaled.clip(-_FARTHEST_TARGET, _FARTHEST_TARGET))
-    per_observation = float(weighted_sum(each * chance, shares))
+    per_observation = effect * float(weighted_sum(each * chance, shares))
     return Sample(
         training,
         weights,
         observations,
         groups,
-        rows_per_weight,
+        float(total / weights.sum()),
         per_observation,
         copies.taken,
         centre,
         scale,
     )
+
+
+def _worth_in_groups(groups: Ints, effect: float) -> Floats:
+    """The part of an independent row that each row is worth, given the table's design effect.
+
+    The rows of a large group are worth the least (Liang and Zeger, 1986). Were all worth the same,
+    a few large groups would leave too little evidence in all the small ones.
+    """
+    n_others = np.bincount(groups)[groups] - 1
+    correlation = min((effect - 1) / (n_others.mean() or 1), 1)
+    return 1 / (1 + correlation * n_others)
 
 
 def _order(training: Training) -> Ints:
