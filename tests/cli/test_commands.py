@@ -4,33 +4,15 @@ import csv
 import io
 import json
 import re
-import shlex
 from pathlib import Path
 
 import polars as pl
 import pytest
 
-from gainwood.cli import run
 from gainwood.files.reading import read_table
 from gainwood.tree import model_file
 
 SKY = "sky,play\n" + "sun,yes\n" * 4 + "fog,no\n" * 2
-
-
-@pytest.fixture
-def gainwood(capsys, tmp_path, monkeypatch):
-    """Run a command line in a scratch folder; keywords are CSV files to write there first."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, status=0, **files):
-        for name, text in files.items():
-            Path(f"{name}.csv").write_text(text, encoding="utf-8")
-        actual = run(shlex.split(line))
-        printed = capsys.readouterr()
-        assert actual == status, printed.err
-        return printed
-
-    return command
 
 
 def column(text, name="prediction"):

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import shlex
 from datetime import date
 from pathlib import Path
 
@@ -13,26 +12,9 @@ import polars as pl
 import pytest
 
 import gainwood as gw
-from gainwood.cli import run
 from gainwood.errors import IdentifierWarning
 from gainwood.files import chunks
 from gainwood.table.schema import CellFormat
-
-
-@pytest.fixture
-def gainwood(capsys, tmp_path, monkeypatch):
-    """Run a command line in a scratch folder; keywords are CSV files to write there first."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, status=0, **files):
-        for name, text in files.items():
-            Path(f"{name}.csv").write_text(text, encoding="utf-8")
-        actual = run(shlex.split(line))
-        printed = capsys.readouterr()
-        assert actual == status, printed.err
-        return printed
-
-    return command
 
 
 def table(cells, separator=";"):
