@@ -12,6 +12,7 @@ from gainwood.app.workbench import Workbench
 from gainwood.edit import Candidate
 from gainwood.edit.candidates import show_gain
 from gainwood.explain import explain
+from gainwood.learn.given_splits import threshold_key
 from gainwood.report.histograms import (
     BarEdges,
     bars,
@@ -21,8 +22,7 @@ from gainwood.report.histograms import (
     show_edge,
 )
 from gainwood.report.payload import column_data
-from gainwood.runtime.memory import MISSING, Floats, Ints, float_key, key_floats
-from gainwood.table import values as cell
+from gainwood.runtime.memory import MISSING, Floats, Ints, key_floats
 from gainwood.table.schema import Column
 from gainwood.tree.membership import keys_at, rows_by_node, weights_at
 from gainwood.tree.tree import Test, Tree
@@ -102,8 +102,7 @@ def _distribution(
     if is_own and tree.nodes.test[node] == Test.THRESHOLD:
         cut = int(tree.nodes.cut[node])
     elif best is not None and best.threshold is not None:
-        number = cell.comparable(best.threshold, column)
-        cut = float_key(float(number)) if column.kind == "number" else int(number)
+        cut = threshold_key(column, best.threshold)
     else:
         cut = int(np.quantile(known[known < known.max()], 0.5, method="lower"))
     bins = choose_bins(column, cut, keys)
@@ -144,7 +143,7 @@ def _present_branches(tree: Tree, node: int) -> dict[int, int]:
 
 
 def _best_branches(column: Column, best: Candidate | None) -> dict[int, int]:
-    code_of = {category: code for code, category in enumerate(column.categories)}
+    code_of = column.positions()
     groups = best.groups if best and best.groups else ()
     return {code_of[each]: branch for branch, group in enumerate(groups) for each in group}
 

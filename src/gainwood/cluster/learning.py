@@ -10,7 +10,7 @@ from gainwood.cluster.source import DaskSource
 from gainwood.cluster.table import PartitionedTable
 from gainwood.engine.assembly import assemble
 from gainwood.engine.candidates import SplitSearch, search_root
-from gainwood.engine.fixed_point import Merge, Scales
+from gainwood.engine.fixed_point import Scales
 from gainwood.engine.grower import Progress, grow_shared
 from gainwood.engine.plan import Plan
 from gainwood.learn import learn_from
@@ -18,7 +18,7 @@ from gainwood.learn.c45.pruning import Pruner
 from gainwood.learn.rows import BinnedRows, Rows, RowsInMemory
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Merge, Training
 from gainwood.table.schema import Schema
 from gainwood.tree.tree import Nodes, Tree
 

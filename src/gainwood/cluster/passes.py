@@ -14,7 +14,7 @@ from dask.base import get_scheduler
 from dask.delayed import Delayed
 
 from gainwood.cluster.stored import Stored
-from gainwood.engine.fixed_point import Merge
+from gainwood.table.encoded import Merge
 
 T = TypeVar("T")
 PerPartition = Sequence[Delayed]

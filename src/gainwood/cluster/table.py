@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from gainwood.cluster import passes
 from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
-from gainwood.engine.fixed_point import Merge
 from gainwood.runtime.memory import MISSING, Cells, Floats
-from gainwood.table.encoded import Encoded, Training
+from gainwood.table.encoded import Encoded, Merge, Training
 from gainwood.table.raw import Raw
 from gainwood.table.schema import Schema
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gainwood.engine.fixed_point import Combine, Scales, scales_over
+from gainwood.engine.fixed_point import Scales, scales_over
 from gainwood.runtime.memory import MISSING, Floats, Ints
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Combine, Training
 from gainwood.tree.membership import keys_at, rows_through
 from gainwood.tree.predict import route
 from gainwood.tree.tree import Nodes

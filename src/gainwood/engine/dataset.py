@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.engine.binning import bin_table
-from gainwood.engine.fixed_point import Combine, Scales, scales_of_labels, scales_over
+from gainwood.engine.fixed_point import Scales, scales_of_labels, scales_over
 from gainwood.engine.plan import Plan
 from gainwood.engine.state import FRACTIONAL, Binned, Params
 from gainwood.runtime.memory import Floats, Ints, describe
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Combine, Training
 from gainwood.table.schema import Schema
 
 _DEFAULT_PLAN = Plan()

@@ -1,7 +1,7 @@
 """Weights and targets in fixed point: whole numbers, whose sums do not depend on their order."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,11 +12,7 @@ from numpy.typing import NDArray
 from gainwood.engine.state import TARGET_UNIT
 from gainwood.errors import InputError
 from gainwood.runtime.memory import Floats, Ints
-from gainwood.table.encoded import Training
-
-Merge = Callable[[Sequence[Any]], Any]
-Combine = Callable[[Callable[[Training], Any], Merge], Any]
-"""Applies a function to each part of a table, and gives the results merged by a second one."""
+from gainwood.table.encoded import Combine, Training
 
 _WEIGHT_BITS = 52  # So that float64 holds any sum of weights exactly.
 _SUM_BITS = 60  # Leaves room for a bootstrap that lists rows more than once.
@@ -97,8 +93,7 @@ class Scales:
 
 def scales_of(training: Training, divides_rows: bool = False) -> Scales:
     """The scales of a table in memory."""
-    n_classes = len(training.schema.classes)
-    return scales_over(lambda function, merge: function(training), n_classes, divides_rows)
+    return scales_over(training.combine, len(training.schema.classes), divides_rows)
 
 
 def scales_of_labels(

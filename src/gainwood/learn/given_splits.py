@@ -23,10 +23,8 @@ def given_stumps(
     """A given test, with each place for missing values that a `Plan.missing` allows."""
     is_category = column.kind == "category"
     if column.ordered and groups is None:
-        groups, at = (
-            [column.categories[: _position_of(column, at, _positions(column)) + 1]],
-            None,
-        )
+        last = _position_of(column, at, column.positions())
+        groups, at = [column.categories[: last + 1]], None
     if (at is not None, groups is not None) != (not is_category, is_category):
         holds, give = ("categories", "groups") if is_category else ("ordered values", "a threshold")
         raise InputError(f"{column.name!r} holds {holds}. To split it, give {give}.")
@@ -37,7 +35,7 @@ def given_stumps(
         n_groups = max(2, len(groups), 1 + max(branch_of.values(), default=0))
         sizes = np.bincount([branch_of[x] for x in present], minlength=n_groups)
     else:
-        test, cut = Test.THRESHOLD, _key_of(column, at)
+        test, cut = Test.THRESHOLD, threshold_key(column, at)
         sizes = np.bincount(known > cut, minlength=2)
     if not sizes.all():
         raise InputError(
@@ -52,7 +50,8 @@ def given_stumps(
     ]
 
 
-def _key_of(column: Column, threshold: Any) -> int:
+def threshold_key(column: Column, threshold: Any) -> int:
+    """The cut of a test at this value; the reverse of `tree.threshold_of`."""
     value = cell.plain(threshold, column.name)
     number = math.nan if value is None else cell.comparable(value, column)
     if not math.isfinite(number):
@@ -69,7 +68,7 @@ def _branches_of(
 
     An ordered column's groups must be ranges. They take the branches in its order.
     """
-    positions, named = _positions(column), dict[int, int]()
+    positions, named = column.positions(), dict[int, int]()
     for branch, group in enumerate(groups):
         for given in [group] if isinstance(group, str) else group:
             if (position := _position_of(column, given, positions)) in named:
@@ -87,10 +86,6 @@ def _branches_of(
             )
         branches = [runs.index(branch) for branch in branches]
     return dict(zip(listed, branches, strict=True))
-
-
-def _positions(column: Column) -> dict[Category, int]:
-    return {category: at for at, category in enumerate(column.categories)}
 
 
 def _position_of(column: Column, given: Any, positions: dict[Category, int]) -> int:

@@ -217,9 +217,7 @@ class NodeOperations:
     def _counted(self, nodes: Nodes, part: Training) -> Nodes:
         """With a part's counts, in which a row weighs what it does in the whole table."""
         scales = self._scales
-        return recount_over(
-            nodes, lambda ask, merge: ask(part), scales.n_classes, self._divides_rows, scales
-        )
+        return recount_over(nodes, part.combine, scales.n_classes, self._divides_rows, scales)
 
 
 def as_recounted(nodes: Nodes, has_changed: NDArray[np.bool_]) -> Nodes:

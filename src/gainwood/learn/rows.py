@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 from gainwood.engine.dataset import Dataset, prepare
-from gainwood.engine.fixed_point import Merge, Scales
+from gainwood.engine.fixed_point import Scales
 from gainwood.engine.grower import Progress, grow
 from gainwood.engine.plan import Plan
 from gainwood.runtime.memory import Floats
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Merge, Training
 from gainwood.table.schema import Schema
 from gainwood.tree.tree import Nodes
 
@@ -66,7 +66,7 @@ class RowsInMemory:
         return self.training.schema
 
     def combine(self, function: Callable[[Training], T], merge: Merge) -> T:
-        return function(self.training)
+        return self.training.combine(function, merge)
 
     def reweighed(self, weigh: Callable[[Training], Floats]) -> Self:
         return replace(self, training=replace(self.training, weights=weigh(self.training)))

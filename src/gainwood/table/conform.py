@@ -49,8 +49,7 @@ def _convert(raw: Raw, column: Column) -> NDArray[Any]:
 
 
 def _conform_categories(raw: Raw, column: Column) -> Cells:
-    positions = {category: at for at, category in enumerate(column.categories)}
-    labels = raw.labels
+    positions, labels = column.positions(), raw.labels
     if set(map(type, labels)) not in ({str}, {int}):
         labels = [None if label is None else cell.as_category(label) for label in labels]
     keys = [MISSING if label is None else positions.get(label, UNSEEN) for label in labels]

@@ -19,7 +19,8 @@ from gainwood.table.schema import CopiesTaken
 
 _MIXED_SHARE = 0.1
 """Copies agree on the class. Where this share of the distinct inputs do not, rows are no copies."""
-_FEWEST_MEASUREMENTS = 16
+_FEWEST_MEASUREMENTS, _MEASURED_SHARE = 16, 0.6
+"""A column of measurements has so many values, and one for this share of the distinct rows."""
 _REPEATS_THAT_MATTER = 1.1
 _SURVEY_ROWS, _SURVEY_WEIGHT, _SURVEY_RELISTED = 200, 10, 1.05
 _FEW_COPIES, _LEAST_EXPECTED = 3, 0.05
@@ -101,9 +102,10 @@ def _are_by_chance(training: Training, first: Ints, inputs: Ints, repeats: Float
         for column, cells in zip(training.schema.columns, distinct.table.columns, strict=True)
         if cells is not None and not column.identifier
     ]
+    fewest_values = max(_FEWEST_MEASUREMENTS, _MEASURED_SHARE * len(first))
     for keys, is_ordered in columns:
         shares = np.bincount(np.unique(keys, return_inverse=True)[1], repeats) / n_rows
-        is_measured = is_ordered and len(shares) >= max(_FEWEST_MEASUREMENTS, 0.6 * len(first))
+        is_measured = is_ordered and len(shares) >= fewest_values
         chance_of_match *= shares @ shares
         if is_measured or chance_of_match * n_rows < 1e-6:
             return False

@@ -64,10 +64,8 @@ def encode_training(
     )
     training = Training(schema, Encoded(len(target), cells), target, weights)
     if is_whole:
-        schema = with_row_counters(
-            schema, len(target), integers, lambda f, _: f(training), has_repeats
-        )
-        schema = with_repeated_identifiers(schema, len(target), lambda f, _: f(training), marked)
+        schema = with_row_counters(schema, len(target), integers, training.combine, has_repeats)
+        schema = with_repeated_identifiers(schema, len(target), training.combine, marked)
     return Training(schema, training.table, target, weights, integers)
 
 

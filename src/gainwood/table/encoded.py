@@ -1,12 +1,19 @@
 """A table's cells as plain arrays, mostly views of the caller's own memory."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.runtime.memory import Cells
 from gainwood.table.schema import Schema
+
+T = TypeVar("T")
+Merge = Callable[[Sequence[Any]], Any]
+Combine = Callable[[Callable[["Training"], Any], Merge], Any]
+"""Applies a function to each part of a table, and gives the results merged by a second one."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +48,7 @@ class Training:
         """The given rows only, under the same schema."""
         weights = None if self.weights is None else self.weights[rows]
         return Training(self.schema, self.table.take(rows), self.target[rows], weights)
+
+    def combine(self, function: Callable[["Training"], T], merge: Merge) -> T:
+        """The `Combine` of a table in one part, which has nothing to merge."""
+        return function(self)

@@ -12,8 +12,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from gainwood.runtime.memory import MISSING, Floats, Ints, float_keys, key_floats
-from gainwood.table.encoded import Training
-from gainwood.table.identifiers import Combine, is_identifier_name
+from gainwood.table.encoded import Combine, Training
+from gainwood.table.identifiers import is_identifier_name
 from gainwood.table.schema import Schema
 
 _FEWEST_VALUES = 20
@@ -95,7 +95,7 @@ def _grouping_number(training: Training) -> int | None:
     schema, n_rows = training.schema, training.table.n_rows
     for at in sorted(_candidates(n_rows, training)):
         if schema.columns[at].kind != "category":
-            candidate = _Candidate(schema, at, n_rows, lambda function, _: function(training))
+            candidate = _Candidate(schema, at, n_rows, training.combine)
             if candidate.groups_rows():
                 return at
     return None

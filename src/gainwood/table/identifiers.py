@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Combine, Training
 from gainwood.table.schema import Schema
 
-Combine = Callable[[Callable[[Training], Any], Callable[[Sequence[Any]], Any]], Any]
-"""Applies a function to each part of a table, and merges the results."""
 _Ranges = dict[int, tuple[float, float]]
 
 # Among fewer rows, it is no surprise that every value is different.

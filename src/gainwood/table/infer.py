@@ -122,6 +122,5 @@ def _numbers_rows(raw: Raw) -> bool:
     if raw.is_missing().any() or (raw.kind == "number" and (values != np.floor(values)).any()):
         return False
     ordered = np.sort(values)
-    return are_mostly_distinct(len(values), len(values)) and bool(
-        (ordered[1:] != ordered[:-1]).all()
-    )
+    are_distinct = bool((ordered[1:] != ordered[:-1]).all())
+    return are_distinct and are_mostly_distinct(len(values), len(values))

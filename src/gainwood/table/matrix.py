@@ -79,8 +79,7 @@ def read_matrix(
 def _as_codes(
     matrix: NDArray[Any], width: int, n_threads: int
 ) -> tuple[NDArray[Any], Sequence[int]] | None:
-    """The matrix as integers of so many bytes, and what those stand for, if its cells can serve as
-    their own codes."""
+    """The cells as their own codes of `width` bytes, and the labels; None if some do not fit."""
     kind, dtype = matrix.dtype.kind, np.dtype(f"i{width}")
     limit = 1 if kind == "b" else min(np.iinfo(dtype).max, FEW + len(matrix) // _ROWS_A_CODE)
     is_view = matrix.dtype.isnative and kind != "f" and matrix.itemsize == width
@@ -111,8 +110,10 @@ def _as_codes(
 
 @EntryPoint
 def _narrow(address: int, codes: NDArray[np.int8]) -> int:
-    """Copy the commonest codes, int64, as bytes in one pass. Gives a bound on them: FEW + 1 or
-    more, unless all fit."""
+    """Copy int64 cells, the commonest type of codes, into bytes in one pass.
+
+    Gives an upper bound on the cells, which is above FEW unless all are from 0 to FEW.
+    """
     bits = 0
     for at in range(len(codes)):
         number = load_int64(address + 8 * at)

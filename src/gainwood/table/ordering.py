@@ -95,8 +95,8 @@ def widened(column: Column, categories: Sequence[Category]) -> Column:
 
 def positions_in(wider: Column, column: Column) -> Ints:
     """Where each of a column's categories is among those of a wider one."""
-    position = {category: at for at, category in enumerate(wider.categories)}
-    return np.array([position[category] for category in column.categories], np.int64)
+    positions = wider.positions()
+    return np.array([positions[category] for category in column.categories], np.int64)
 
 
 def recoded(cells: Cells, column: Column, wider: Column) -> Cells:

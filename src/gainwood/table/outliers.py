@@ -14,10 +14,10 @@ _FEWEST_ROWS, _MOST_MISTYPED, _GAP = 20, 5, 6
 _GLANCE_ROWS = 4096
 
 
-def find_outliers(target: Floats, weights: Floats, reach: float = _REACH) -> NDArray[np.bool_]:
+def _find_outliers(target: Floats, weights: Floats) -> NDArray[np.bool_]:
     """Each side has its own limit, so a skewed target, or one that is mostly 0, keeps its shape."""
     residuals = (target - np.median(target)) * _precision(weights)
-    return (residuals > reach * _usual(residuals)) | (-residuals > reach * _usual(-residuals))
+    return (residuals > _REACH * _usual(residuals)) | (-residuals > _REACH * _usual(-residuals))
 
 
 def winsorise(target: Floats, expected: Floats, weights: Floats) -> Floats:
@@ -25,7 +25,7 @@ def winsorise(target: Floats, expected: Floats, weights: Floats) -> Floats:
     precision = _precision(weights)
     residuals = (target - expected) * precision
     limited = residuals.clip(-_usual(-residuals), _usual(residuals))
-    return np.where(find_outliers(target, weights), expected + limited / precision, target)
+    return np.where(_find_outliers(target, weights), expected + limited / precision, target)
 
 
 def _precision(weights: Floats) -> Floats:
@@ -40,7 +40,7 @@ def _usual(residuals: Floats) -> float:
     return above[min(int(_QUANTILE * len(above)), len(above) - 1 - _FEWEST_BEYOND)]
 
 
-def find_mistyped(target: Floats) -> list[int]:
+def _find_mistyped(target: Floats) -> list[int]:
     """The few rows, the furthest first, that lie further beyond all others than a tail would."""
     if len(target) > _GLANCE_ROWS:
         # The usual case needs no sorting: a glance finds enough rows that are nearly as far out.
@@ -63,7 +63,7 @@ def find_mistyped(target: Floats) -> list[int]:
 
 def describe_mistyped(name: str, target: Floats, locate: Callable[[int], str]) -> str | None:
     """A warning that names such rows, if there are any."""
-    rows = [f"{target[row]:,.12g} at {locate(row)}" for row in find_mistyped(target)]
+    rows = [f"{target[row]:,.12g} at {locate(row)}" for row in _find_mistyped(target)]
     if not rows:
         return None
     return (

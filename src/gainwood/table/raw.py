@@ -146,7 +146,7 @@ def from_values(values: Sequence[Any], name: str, exact: bool = False) -> Raw:
     except TypeError:  # A cell cannot be hashed; `plain` says which, or gives its text.
         return from_values([cell.plain(value, name) for value in values], name, exact)
     raw = from_codes(codes, labels, name)._replace(distinct=np.arange(len(labels)))
-    return raw if exact else as_ordered(raw, name)
+    return raw if exact else _as_ordered(raw, name)
 
 
 def from_codes(codes: NDArray[Any], labels: Sequence[Any], name: str) -> Raw:
@@ -158,7 +158,7 @@ def from_codes(codes: NDArray[Any], labels: Sequence[Any], name: str) -> Raw:
     return Raw("category", codes, labels)
 
 
-def as_ordered(raw: Raw, name: str) -> Raw:
+def _as_ordered(raw: Raw, name: str) -> Raw:
     """A category column whose labels are all numbers, or all dates, as such; else unchanged."""
     present = [label for label in raw.labels if label is not None]
     if str in set(map(type, present)):

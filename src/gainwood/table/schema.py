@@ -63,6 +63,10 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     cell_format: CellFormat | None = None
     """None unless the column was read from a file's text."""
 
+    def positions(self) -> dict[Category, int]:
+        """Where each category is in `categories`."""
+        return {category: at for at, category in enumerate(self.categories)}
+
     def value_of(self, key: int) -> Threshold:
         """Turn the int64 form of an integer or temporal value back into the value."""
         if self.kind == "integer":

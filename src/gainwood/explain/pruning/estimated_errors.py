@@ -76,9 +76,7 @@ class Replay:
             raised = None
             if nodes.n_children[largest]:
                 scales, branch = self._scales, subtree_at(nodes, largest)
-                raised = recount_over(
-                    branch, lambda ask, _: ask(part), scales.n_classes, True, scales
-                )
+                raised = recount_over(branch, part.combine, scales.n_classes, True, scales)
             forms = nodes.counts[:1], _leaves(nodes), None if raised is None else _leaves(raised)
             errors = [self.errors(forms[0] if each is None else each).sum() for each in forms]
             self.steps.append(Comparison(path, int(nodes.column[0]), *forms, verdict(*errors)))
