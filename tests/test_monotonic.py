@@ -150,6 +150,16 @@ def test_partitions_give_the_same_tree(name):
     assert_same_tree(model.fit(in_partitions(X.assign(y=y), [150, 400]), "y").tree_, whole)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_two_classes_that_weigh_the_same_the_later_is_positive_in_any_order_of_rows(step):
+    """As floats, 0.3 + 0.2 + 0.1 is less than 0.1 + 0.2 + 0.3."""
+    X, y = np.arange(6.0)[:, None], np.array(list("aaabbb"))
+    weights = np.array([0.3, 0.2, 0.1, 0.1, 0.2, 0.3])
+    model = gw.CARTClassifier(monotonic={0: 1}).fit(X[::step], y[::step], weights[::step])
+    assert model.tree_.settings.positive == "b"
+    assert model.predict(X).tolist() == y.tolist()
+
+
 def test_an_edit_or_a_recount_against_the_direction_is_refused_with_both_rates():
     X, y = {"income": np.arange(100)}, np.arange(100) // 20 == 1
     model = gw.CARTClassifier(monotonic={"income": -1}).fit(X, y)

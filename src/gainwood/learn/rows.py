@@ -5,7 +5,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
+
+import numpy as np
 
 from gainwood.engine.dataset import Dataset, prepare
 from gainwood.engine.fixed_point import Scales
@@ -52,6 +55,15 @@ class Rows(Protocol):
 
     def binned(self, plan: Plan) -> BinnedRows:
         """Bin the columns that a plan may test."""
+
+
+def class_totals(rows: Rows, scales: Scales) -> Floats:
+    """Each class's weight, in rows. It is summed in fixed point, so that no order breaks a tie."""
+    return rows.combine(partial(_fixed_class_totals, scales), sum) / scales.unit
+
+
+def _fixed_class_totals(scales: Scales, part: Training) -> Floats:
+    return np.bincount(part.target, scales.fixed_weights(part), scales.n_classes).astype(np.float64)
 
 
 @dataclass(frozen=True)

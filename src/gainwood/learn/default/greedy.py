@@ -20,7 +20,7 @@ from gainwood.learn.default.pruning import Prunings, left_children, savings_of, 
 from gainwood.learn.default.sample import Sample
 from gainwood.learn.default.size import SizePrice
 from gainwood.learn.finishing import drop_fruitless, raw_values
-from gainwood.learn.rows import Rows
+from gainwood.learn.rows import Rows, class_totals
 from gainwood.learn.shrinkage import smoothed_probabilities
 from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
@@ -83,15 +83,11 @@ def weigh_classes(rows: AnyRows, settings: Settings) -> AnyRows:
     if not settings.has_costs:
         return rows
     scales = scales_over(rows.combine, len(rows.schema.classes))
-    counts = rows.combine(partial(_class_weights, scales), sum) / scales.unit
+    counts = class_totals(rows, scales)
     costs = regrets(settings, rows.schema.classes, counts)
     assert costs is not None
     stakes = np.maximum(costs.mean(axis=1) / (costs.mean(axis=1).max() or 1), _LEAST_STAKE)
     return rows.reweighed(partial(_weighed, scales, stakes / np.average(stakes, weights=counts)))
-
-
-def _class_weights(scales: Scales, part: Training) -> Floats:
-    return np.bincount(part.target, scales.fixed_weights(part), scales.n_classes).astype(np.float64)
 
 
 def _weighed(scales: Scales, stakes: Floats, part: Training) -> Floats:

@@ -6,22 +6,21 @@ pools the answers of such leaves.
 """
 
 from collections.abc import Mapping
-from functools import partial
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from gainwood.engine.fixed_point import scales_over
 from gainwood.engine.plan import Plan
 from gainwood.errors import InputError
 from gainwood.learn.answers import with_values
 from gainwood.learn.monotonic.comparisons import compared_ends
 from gainwood.learn.monotonic.isotonic import isotonic
-from gainwood.learn.rows import Rows
+from gainwood.learn.rows import Rows, class_totals
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.encode import column_position
-from gainwood.table.encoded import Training
 from gainwood.table.schema import Schema
 from gainwood.tree.reshape import cut_off, level_order
 from gainwood.tree.tree import Nodes, Outcome, Test, Tree
@@ -53,7 +52,7 @@ def settled(rows: Rows, settings: Settings) -> Settings:
             raise InputError(f"`monotonic` gives {column.name!r} two directions. Give it one.")
     positive = settings.positive
     if positive is None and len(schema.classes) == 2:  # In a fold, the other may be the rarer.
-        first, second = rows.combine(partial(_class_weights, 2), sum)
+        first, second = class_totals(rows, scales_over(rows.combine, 2))
         positive = schema.classes[int(second <= first)]
     return msgspec.structs.replace(settings, monotonic=tuple(named.items()), positive=positive)
 
@@ -146,7 +145,3 @@ def _shown(tree: Tree, node: int) -> str:
     if tree.is_regression:
         return show_estimate(float(tree.nodes.mean[node]))
     return show_rate(float(tree.nodes.frequencies[node, tree.positive]))
-
-
-def _class_weights(n_classes: int, part: Training) -> Floats:
-    return np.bincount(part.target.astype(np.intp), part.weights, n_classes).astype(np.float64)
