@@ -86,7 +86,7 @@ def _open(
     from gainwood.cli.scored import scored_rows
     from gainwood.edit import Editor, encode_rows
     from gainwood.files.reading import read_cells
-    from gainwood.learn.monotonic import refuse_reversals
+    from gainwood.learn.monotonic.reversals import refuse_reversals
     from gainwood.runtime.threads import thread_count
 
     # A model keeps no categories of a column that it does not test, so those are read afresh.

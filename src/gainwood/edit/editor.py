@@ -23,8 +23,9 @@ from gainwood.edit.steps import (
     written_groups,
 )
 from gainwood.errors import InputError
-from gainwood.learn.answers import values_from_counts, with_values
-from gainwood.learn.monotonic import pooled, refuse_reversals
+from gainwood.learn.answers import values_from_counts
+from gainwood.learn.monotonic import with_pooled_values
+from gainwood.learn.monotonic.reversals import refuse_reversals
 from gainwood.learn.operations import NodeOperations
 from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
@@ -293,7 +294,7 @@ class Editor(Generic[M]):
             value[~is_below] = tree.value[~was_below]
             if grown is not None:
                 value[node], value[is_below] = grown.value[0], grown.value[1:]
-        changed = with_values(schema, settings, nodes, pooled(schema, settings, nodes, value))
+        changed = with_pooled_values(schema, settings, nodes, value)
         if isinstance(step, Split | Move):
             refuse_reversals(changed, node=node)
         self._versions.append(_Version(changed, step))

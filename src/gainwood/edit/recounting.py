@@ -8,8 +8,9 @@ import numpy as np
 
 from gainwood.engine import counting
 from gainwood.errors import InputError
-from gainwood.learn.answers import values_from_counts, with_values
-from gainwood.learn.monotonic import pooled, refuse_reversals
+from gainwood.learn.answers import values_from_counts
+from gainwood.learn.monotonic import with_pooled_values
+from gainwood.learn.monotonic.reversals import refuse_reversals
 from gainwood.learn.operations import as_recounted
 from gainwood.runtime.memory import MISSING, Cells
 from gainwood.table import values as cell
@@ -62,8 +63,7 @@ def counted_on(tree: Tree, training: Training) -> Tree:
         settings = msgspec.structs.replace(settings, positive=tree.schema.classes[tree.positive])
     nodes = as_recounted(nodes, np.full(len(nodes), True))
     value = values_from_counts(training.schema, settings, nodes)
-    value = pooled(training.schema, settings, nodes, value)
-    return with_values(training.schema, settings, nodes, value)
+    return with_pooled_values(training.schema, settings, nodes, value)
 
 
 def _merged(known: Column, found: Column, cells: Cells | None) -> tuple[Column, Cells]:

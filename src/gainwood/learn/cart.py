@@ -48,10 +48,10 @@ def learn(rows: Rows, settings: Settings, progress: Progress | None) -> Tree:
 
 def prune(nodes: Nodes, reductions: Floats, alpha: float) -> Nodes:
     """The smallest subtree of least cost-complexity, given the risk that each test removes."""
-    profit = reductions - alpha * (1 + _SAME_ALPHA) * np.maximum(nodes.n_children - 1, 0)
+    net_reduction = reductions - alpha * (1 + _SAME_ALPHA) * np.maximum(nodes.n_children - 1, 0)
     for level in nodes.levels[:0:-1]:
-        np.add.at(profit, nodes.parent[level], profit[level].clip(0))
-    return cut_off(nodes, profit <= 0, Outcome.PRUNED)
+        np.add.at(net_reduction, nodes.parent[level], net_reduction[level].clip(0))
+    return cut_off(nodes, net_reduction <= 0, Outcome.PRUNED)
 
 
 def pruning_path(tree: Tree, root_impurity: float) -> PruningPath:

@@ -25,7 +25,7 @@ from gainwood.errors import InputError
 from gainwood.learn import learn_tree
 from gainwood.learn.c45.tidying import lower_thresholds, threshold_columns, values_below
 from gainwood.learn.given_splits import given_stumps
-from gainwood.learn.monotonic import reversals
+from gainwood.learn.monotonic.reversals import reversals
 from gainwood.runtime.memory import Floats, Ints
 from gainwood.settings import Settings
 from gainwood.table.encoded import Training
@@ -56,11 +56,6 @@ class NodeOperations:
         self.plan = Plan.of(settings)
         self._divides_rows = self.plan.missing == FRACTIONAL
         self._recent: dict[Hashable, _AtNode] = {}
-
-    def rows_at(self, nodes: Nodes, node: int) -> tuple[Ints, Floats | None]:
-        """The rows that reach a node, and the part of each that does; None if all are whole."""
-        at_node = self._at(nodes, node)
-        return at_node.rows, at_node.fractions
 
     def candidates(self, nodes: Nodes, node: int) -> SplitSearch:
         """The best split of a node's rows by each column that the learner would look at."""
@@ -102,7 +97,9 @@ class NodeOperations:
         is_regrouped = (old.column == column) & (old.test == Test.CATEGORIES) & (old.depth > 0)
         if not self.training.schema.columns[column].ordered:
             old = cut_off(old, is_regrouped, Outcome.UNGROWN)
-        kept = {1 + new: subtree_at(old, 1 + was) for was, new in _heirs(old, top).items()}
+        kept = {
+            1 + new: subtree_at(old, 1 + was) for was, new in _matched_branches(old, top).items()
+        }
         moved = graft(top, kept)
         part = self._part(nodes, node, set(moved.column.tolist()))
         counted = self._counted(moved, part)
@@ -204,7 +201,8 @@ class NodeOperations:
 
     def _part(self, nodes: Nodes, node: int, columns: Container[int] | None = None) -> Training:
         """The rows at a node, with only these columns."""
-        (rows, fractions), part = self.rows_at(nodes, node), self.training
+        at_node, part = self._at(nodes, node), self.training
+        rows, fractions = at_node.rows, at_node.fractions
         if columns is not None:
             cells = (x if at in columns else None for at, x in enumerate(part.table.columns))
             part = replace(part, table=replace(part.table, columns=tuple(cells)))
@@ -242,7 +240,7 @@ def _way_to(nodes: Nodes, node: int) -> Hashable:
     )
 
 
-def _heirs(old: Nodes, new: Nodes) -> dict[int, int]:
+def _matched_branches(old: Nodes, new: Nodes) -> dict[int, int]:
     """For branches of one root, the branch of the other that takes most of the same values."""
     if old.test[0] != new.test[0]:
         return {}
@@ -252,8 +250,8 @@ def _heirs(old: Nodes, new: Nodes) -> dict[int, int]:
         dict(zip(x.listed_category[x.listed(0)].tolist(), x.listed_branch.tolist(), strict=False))
         for x in (old, new)
     )
-    heirs: dict[int, int] = {}
+    matched: dict[int, int] = {}
     for (before, after), _ in Counter((was[x], now[x]) for x in was if x in now).most_common():
-        if before not in heirs and after not in heirs.values():
-            heirs[before] = after
-    return heirs
+        if before not in matched and after not in matched.values():
+            matched[before] = after
+    return matched

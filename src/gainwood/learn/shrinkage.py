@@ -12,6 +12,8 @@ _PARENT_SHARE = 0.05
 """Of an ensemble's prior, which may give a class no chance at all."""
 _LEAST_PRIOR_SHARE = 0.03
 """Of a node's own rows, so that a large leaf without an event does not all but rule it out."""
+_MOST_OF_LEAD = 0.9
+"""Of the commonest class's lead over another, the most that borrowed rows may undo."""
 _CLEAR_DEVIATIONS = 2.0
 
 
@@ -34,10 +36,10 @@ def smoothed_probabilities(
         if prior is not None:
             lent = _PARENT_SHARE * lent + (1 - _PARENT_SHARE) * prior[level]
         against = lent - np.take_along_axis(lent, top[level], axis=1)
-        is_threat = (against > 0) & (leads[level] > 0)
-        most = np.divide(leads[level], against, out=np.full(lent.shape, np.inf), where=is_threat)
+        narrows_lead = (against > 0) & (leads[level] > 0)
+        most = np.divide(leads[level], against, out=np.full(lent.shape, np.inf), where=narrows_lead)
         wanted = prior_rows + (prior is not None) * _LEAST_PRIOR_SHARE * weight[level, None]
-        borrowed = np.minimum(0.9 * most.min(axis=1, keepdims=True), wanted)
+        borrowed = np.minimum(_MOST_OF_LEAD * most.min(axis=1, keepdims=True), wanted)
         probabilities[level] = (counts[level] + borrowed * lent) / (weight[level, None] + borrowed)
     return probabilities
 
@@ -49,8 +51,8 @@ def shrunk_means(nodes: Nodes, prior: Floats, prior_deviation: float, observatio
     differ from the prior keeps their mean. `observation` is the weight of one independent row.
     """
     unit, difference = nodes.deviation[0] or 1, nodes.mean - prior
-    doubt = (nodes.deviation / unit) ** 2 / np.maximum(nodes.weight / observation - 1, 1)
-    beyond_doubt = np.maximum((difference / unit) ** 2 - _CLEAR_DEVIATIONS**2 * doubt, 0)
-    total = doubt + (prior_deviation / unit) ** 2 + beyond_doubt
-    shrinkage = np.divide(doubt, total, out=np.zeros(len(nodes)), where=doubt > 0)
+    mean_variance = (nodes.deviation / unit) ** 2 / np.maximum(nodes.weight / observation - 1, 1)
+    excess = np.maximum((difference / unit) ** 2 - _CLEAR_DEVIATIONS**2 * mean_variance, 0)
+    total = mean_variance + (prior_deviation / unit) ** 2 + excess
+    shrinkage = np.divide(mean_variance, total, out=np.zeros(len(nodes)), where=mean_variance > 0)
     return (nodes.mean - shrinkage * difference)[:, None]

@@ -116,13 +116,8 @@ def _divide(
     """
     linked, stack, table, status = pruning.linked, pruning.stack, work.table, work.status[0]
     frame = stack[at]
-    node, start, end, top, notes = (
-        frame.node,
-        frame.start,
-        frame.end,
-        frame.top,
-        pruning.notes[frame.node],
-    )
+    node, start, end, top = frame.node, frame.start, frame.end, frame.top
+    notes = pruning.notes[node]
     if frame.shared_end > frame.shared_start:
         start, end = top, _copy_entries(work.entries, status, start, end, 1.0, top)
         top = end = _copy_entries(

@@ -84,7 +84,7 @@ class _Regions:
         """The values of its parent's column that reach a node."""
         self._ending: dict[int, NDArray[Any]] = {}
         for column in np.unique(nodes.column[~nodes.is_leaf]).tolist():
-            self._ending[column] = self._follow(column, schema.columns[column])
+            self._ending[column] = self._values_ending(column, schema.columns[column])
 
     def stopped(self, node: int) -> int:
         """The values that an inner node has no branch for."""
@@ -97,7 +97,8 @@ class _Regions:
     def children_by_value(self, node: int) -> list[int]:
         return sorted(self.nodes.children(node), key=self.on_branch.__getitem__)
 
-    def _follow(self, at: int, column: Column) -> NDArray[Any]:
+    def _values_ending(self, at: int, column: Column) -> NDArray[Any]:
+        """For each node, the values of one column that can end there. Fills `on_branch` too."""
         nodes, is_here = self.nodes, self.nodes.column == at
         cuts = np.unique(nodes.cut[is_here & (nodes.test == Test.THRESHOLD)])
         values = (_FIRST_VALUE << (len(column.categories) or len(cuts) + 1)) - _FIRST_VALUE
