@@ -1,7 +1,6 @@
 """Who may talk to the app: only its own page, opened by the person who started it."""
 
 import secrets
-from collections.abc import AsyncIterator
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
@@ -72,16 +71,11 @@ def _is_same(given: str, secret: str) -> bool:
 
 async def read_body(request: Request, most_bytes: int, refusal: str) -> bytes:
     """A request's body, refused by its stated length or as soon as it grows past the limit."""
-
-    async def chunks() -> AsyncIterator[bytes]:
-        size = int(request.headers.get("content-length", 0))
-        if size <= most_bytes:
-            size = 0
-            async for chunk in request.stream():
-                if (size := size + len(chunk)) > most_bytes:
-                    break
-                yield chunk
-        if size > most_bytes:
+    if int(request.headers.get("content-length", 0)) > most_bytes:
+        raise TooLargeError(refusal)
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        if (size := size + len(chunk)) > most_bytes:
             raise TooLargeError(refusal)
-
-    return b"".join([chunk async for chunk in chunks()])
+        chunks.append(chunk)
+    return b"".join(chunks)

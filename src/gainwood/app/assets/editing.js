@@ -6,6 +6,8 @@ function button(id, text, action, attributes = {}) {
   return element;
 }
 
+const applyButton = (text) => html("button", { id: "apply", class: "primary" }, text);
+
 function splitForm(submit, ...parts) {
   const form = html("form", { id: "split-form" }, ...parts);
   form.addEventListener("submit", (event) => {
@@ -61,11 +63,7 @@ function thresholdEditor({ position, isOwn, histogram: drawn, reading, stops, st
   slider.addEventListener("pointerup", () => isOwn && slider.valueAsNumber !== start && submit());
   figure.prepend(html("div", { class: "sliding" }, chart, slider));
   const label = html("label", { for: "threshold" }, `${drawn.column} ≤`);
-  const apply = html(
-    "button",
-    { id: "apply", class: "primary" },
-    say(isOwn ? "move_here" : "split_here"),
-  );
+  const apply = applyButton(say(isOwn ? "move_here" : "split_here"));
   return splitForm(submit, figure, html("p", { class: "actions" }, label, field, apply));
 }
 
@@ -98,11 +96,7 @@ function groupEditor({ position, isOwn, categories, leadName, remark }, edit) {
       .map((at) => byBranch.get(at).map(({ dataset }) => Number(dataset.code)));
     edit({ action: "split", column: position, groups });
   };
-  const apply = html(
-    "button",
-    { id: "apply", class: "primary" },
-    say(isOwn ? "regroup" : "split_so"),
-  );
+  const apply = applyButton(say(isOwn ? "regroup" : "split_so"));
   return splitForm(
     submit,
     html("div", { class: "limited" }, table),

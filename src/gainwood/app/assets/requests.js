@@ -31,6 +31,11 @@ function showProblem(message) {
   byId("notice").hidden = !message;
 }
 
+function showFailure(error) {
+  if (error instanceof Refusal) showProblem(error.message);
+  else reportError(error);
+}
+
 let lastJob = Promise.resolve();
 
 /** Do a job after those before it. The page says that it is busy, and shows a refusal. */
@@ -42,13 +47,17 @@ function attempt(job) {
     try {
       await job();
     } catch (error) {
-      if (error instanceof Refusal) showProblem(error.message);
-      else reportError(error);
+      showFailure(error);
     }
     clearTimeout(timer);
     byId("busy").hidden = true;
     document.body.setAttribute("aria-busy", false);
   });
+}
+
+/** Ask, in turn, for something whose answer names the screen to go to. */
+function advance(asking) {
+  attempt(async () => location.assign((await asking()).next));
 }
 
 /** Run `replace`, and give the keyboard back to the element of the same id if it lost it. */

@@ -63,12 +63,8 @@ function setupScreen() {
   byId("model")?.addEventListener("change", ({ target }) => {
     const [file] = target.files;
     target.value = "";
-    attempt(async () => location.assign((await upload("model", file.name, file)).next));
+    advance(() => upload("model", file.name, file));
   });
-  byId("previous")?.addEventListener("click", () => {
-    attempt(async () => location.assign((await ask("POST", "previous")).next));
-  });
-  byId("drop-model")?.addEventListener("click", () => {
-    attempt(async () => location.assign((await ask("DELETE", "model")).next));
-  });
+  byId("previous")?.addEventListener("click", () => advance(() => ask("POST", "previous")));
+  byId("drop-model")?.addEventListener("click", () => advance(() => ask("DELETE", "model")));
 }

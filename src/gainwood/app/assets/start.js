@@ -5,7 +5,7 @@ function upload(path, name, content) {
 }
 
 function openTable(name, content) {
-  attempt(async () => location.assign((await upload("table", name, content)).next));
+  advance(() => upload("table", name, content));
 }
 
 /** On any screen, since a browser would leave the page to show a file that is dropped on it. */
@@ -45,6 +45,6 @@ function startScreen() {
   });
   byId("forget")?.addEventListener("click", ({ target }) => {
     if (!confirm(target.dataset.confirm)) return;
-    attempt(async () => location.assign((await ask("DELETE", "table")).next));
+    advance(() => ask("DELETE", "table"));
   });
 }

@@ -32,8 +32,7 @@ class Workbench {
         );
         if (view.revision !== this.revision) this.show(view);
       } catch (error) {
-        if (error instanceof Refusal) showProblem(error.message);
-        else reportError(error);
+        showFailure(error);
       }
     });
   }
