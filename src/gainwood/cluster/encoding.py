@@ -121,12 +121,8 @@ def _encode_alone(categorical: Sequence[str | int], task: Task, part: Part) -> S
         arrays[at] = _plain_cells(cells, column)
         if summary.columns[column.name].distinct is None:
             columns[at] = replace(column, categories=())
-    return Stored(
-        arrays,
-        _Alone(
-            replace(schema, columns=tuple(columns)), summary, part.notes, integers=training.integers
-        ),
-    )
+    schema = replace(schema, columns=tuple(columns))
+    return Stored(arrays, _Alone(schema, summary, part.notes, integers=training.integers))
 
 
 def _plain_cells(cells: Cells, column: Column) -> NDArray[Any]:

@@ -39,15 +39,15 @@ def opened_frame(
         passes.task(partial(_read_partition, number, names), *inputs)
         for number, inputs in enumerate(zip(*arguments, strict=True))
     ]
-    in_order = partial(ordered_schema, settings=settings, X=X._meta.drop(columns=names))
-    _check_levels_known(X._meta.drop(columns=names), settings)
+    meta = X._meta.drop(columns=names)
+    categorical = (*settings.categorical, *listed_columns(settings))
+    _check_levels_known(meta, set(categorical))
+    in_order = partial(ordered_schema, settings=settings, X=meta)
     with scheduled(n_threads):
-        categorical = (*settings.categorical, *listed_columns(settings))
         yield encode_parts(parts, categorical, settings.task, settings.skips_identifiers, in_order)
 
 
-def _check_levels_known(meta: Any, settings: Settings) -> None:
-    settled = {*settings.categorical, *listed_columns(settings)}
+def _check_levels_known(meta: Any, settled: set[str | int]) -> None:
     for at, (name, dtype) in enumerate(meta.dtypes.items()):
         is_ordered = getattr(getattr(dtype, "pyarrow_dtype", dtype), "ordered", False)
         is_known = isinstance(dtype, pd.CategoricalDtype) and has_known_categories(meta[name])

@@ -34,10 +34,8 @@ from gainwood.tree.tree import Nodes
 
 def prune(nodes: Nodes, pruner: Pruner, dataset: PartitionedDataset) -> Nodes:
     """Prune a tree that has more than a root and was grown from all of a dataset."""
-    rows, pruning = (
-        _Partitions(pruner, dataset),
-        Pruning.of(link(nodes), pruner.n_classes, pruner.pessimism),
-    )
+    rows = _Partitions(pruner, dataset)
+    pruning = Pruning.of(link(nodes), pruner.n_classes, pruner.pessimism)
     pruning_loop(_enter, _errors_if_raised)(pruning, rows)
     if pruning.linked[0].n_children == 0:
         return as_one_leaf(nodes)
@@ -83,10 +81,8 @@ def _enter(pruning: Pruning, rows: _Partitions, at: int) -> tuple[int, float]:
         largest = branch if outweighs(size, branch, sizes[largest], largest, unit) else largest
     pruning.counts[node] = counts.weights.sum(axis=0)
     pruning.notes[node].largest = branches.child[largest]
-    errors, inner = (
-        rows.errors_of_leaves(branches, linked),
-        np.flatnonzero(branches.leads_on(linked)),
-    )
+    errors = rows.errors_of_leaves(branches, linked)
+    inner = np.flatnonzero(branches.leads_on(linked))
     del rows.holdings[at + 1 :]
     if not len(inner):
         return at + 1, errors

@@ -12,17 +12,17 @@ from gainwood.cluster import passes
 from gainwood.cluster.dataset import CODES, CODES_BY_COLUMN, Layout, PartitionedDataset
 from gainwood.cluster.handover import hand_over
 from gainwood.cluster.stored import Arrays, Stored
-from gainwood.engine import state as s
 from gainwood.engine.binning import Codes, with_rows, xlogx
 from gainwood.engine.shards import Divide, Gather, OpenNode, Request, Shard, ShareMissing
-from gainwood.engine.state import Binned, Params
+from gainwood.engine.state import CLASS_SHIFT, Binned, Params
 from gainwood.engine.subtree import NOTHING, RawNodes, grow_subtree
 from gainwood.runtime.memory import Ints
 from gainwood.table.encoded import Encoded
 
 # The values fetched in one pass, as a multiple of the rows that one task takes on.
 _FETCHED_AT_ONCE = 24
-_KEYS_PROBED_FOR_TIES = 2048
+# Adding up ties takes a sort, which pays only if enough of the first keys repeat.
+_KEYS_PROBED_FOR_TIES, _LEAST_TIED_SHARE = 2048, 0.02
 
 
 @dataclass(frozen=True)
@@ -135,16 +135,14 @@ def _ties_added_up(keys: Ints, entries: Ints, params: Params) -> tuple[Ints, Int
     pairs = np.ones((len(keys), 2), np.int64)
     pairs[:, : params.stride] = entries.reshape(-1, params.stride)
     probe = np.sort(keys[:_KEYS_PROBED_FOR_TIES])
-    if len(probe) == _KEYS_PROBED_FOR_TIES and (probe[1:] == probe[:-1]).mean() > 0.02:
+    if len(probe) == _KEYS_PROBED_FOR_TIES and (probe[1:] == probe[:-1]).mean() > _LEAST_TIED_SHARE:
         distinct, value_of = np.unique(keys, return_inverse=True)
         kinds, kind_of = np.unique(
-            value_of * params.width + (pairs[:, 0] >> s.CLASS_SHIFT), return_inverse=True
+            value_of * params.width + (pairs[:, 0] >> CLASS_SHIFT), return_inverse=True
         )
         weights = np.bincount(kind_of, pairs[:, 1]).astype(np.int64)  # Exact below 2**53.
-        keys, pairs = (
-            distinct[kinds // params.width],
-            np.c_[kinds % params.width << s.CLASS_SHIFT, weights],
-        )
+        keys = distinct[kinds // params.width]
+        pairs = np.c_[kinds % params.width << CLASS_SHIFT, weights]
     return keys, pairs.reshape(-1)
 
 

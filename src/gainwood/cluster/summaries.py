@@ -16,6 +16,9 @@ from gainwood.table.infer import sorted_categories
 from gainwood.table.raw import Raw
 from gainwood.table.schema import Column, Kind, Schema
 
+# A look at the first rows spares most columns a full pass.
+_ROWS_TO_GLANCE_AT = 64
+
 
 @dataclass(frozen=True)
 class Values:
@@ -67,8 +70,8 @@ def _values(column: Column, cells: Cells, place: str) -> Values:
     values, few, n_whole = cells.values, None, 0
     if column.kind == "number":
         few = column.two_values and frozenset(column.two_values)
-        # A look at the first rows spares most columns a full pass.
-        if not few and not np.fmin.reduce(values[:64]) < np.fmax.reduce(values[:64]):
+        head = values[:_ROWS_TO_GLANCE_AT]
+        if not few and not np.fmin.reduce(head) < np.fmax.reduce(head):
             low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
             if np.isnan(low):
                 return Values(place, None)

@@ -32,11 +32,9 @@ def class_key(tree: Tree, palette: Palette) -> list[tuple[str, str]]:
     pairs = zip(palette.classes, tree.schema.classes, strict=True)
     key = [(colour, show_value(name)) for colour, name in pairs if colour != OTHER_CLASSES]
     others = len(tree.schema.classes) - len(key)
-    return (
-        [*key, (OTHER_CLASSES, say(palette.lang, "pictures.more_classes", count=others))]
-        if others
-        else key
-    )
+    if others:
+        key.append((OTHER_CLASSES, say(palette.lang, "pictures.more_classes", count=others)))
+    return key
 
 
 def heading(tree: Tree, lang: str) -> str:

@@ -40,7 +40,7 @@ def to_svg(
     notes = list(legend.notes(tree, shown, colours, lang))
     marked: Collection[int] = ()
     if highlight is not None:
-        marked, answer = _follow(tree, highlight, lang)
+        marked, answer = _route(tree, highlight, lang)
         notes.insert(0, say(lang, "pictures.note.marked", answer=answer))
     room = max(scene.width, _LEAST_WIDTH)
     # A large picture is seen shrunk, so its legend and notes grow with it.
@@ -95,7 +95,7 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def _follow(tree: Tree, row: Any, lang: str) -> tuple[set[int], str]:
+def _route(tree: Tree, row: Any, lang: str) -> tuple[set[int], str]:
     """The nodes that a row reaches, and its answer."""
     walker = Walker(tree)
     ends = [node for node, _ in walker.ends(walker.cells(row))]

@@ -184,10 +184,8 @@ class _NodeSearch:
         if not self.tree.divides_rows:
             return 0.0
         training, n_classes = self.training, len(self.training.schema.classes)
-        weights, target = (
-            weights_at(training, rows, fractions),
-            training.target[rows].astype(np.intp),
-        )
+        weights = weights_at(training, rows, fractions)
+        target = training.target[rows].astype(np.intp)
         is_missing = keys_at(training, column, rows) == MISSING
         totals = np.bincount(target, weights, n_classes)
         return np.bincount(target, weights * is_missing, n_classes) / np.where(totals, totals, 1)

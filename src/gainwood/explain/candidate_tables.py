@@ -69,7 +69,7 @@ def candidate_table(
         return
     yield Derivation(notation.say(f"candidates.{kind}", column=name, count=len(splits.gains)), ())
     shown = np.sort(np.argsort(-splits.gains, kind="stable")[:most]).tolist()
-    yield _table(tree, working, splits, shown, column.name, notation)
+    yield _table(tree, working, splits, shown, at, notation)
     remarks = []
     if kind == "thresholds":
         remarks.append(notation.say("candidates.ends", impurity=notation.amount(working.impurity)))
@@ -84,12 +84,12 @@ def _table(
     working: Working,
     splits: EverySplit,
     shown: list[int],
-    name: str,
+    position: int,
     notation: Notation,
 ) -> Table:
-    plan = Plan.of(tree.settings)
+    plan, name = Plan.of(tree.settings), tree.schema.columns[position].name
     least = plan.leaf_rows - C45_SLACK
-    direction = plan.directions(tree.schema).get(tree.schema.names.index(name), 0)
+    direction = plan.directions(tree.schema).get(position, 0)
 
     def side(sums: Floats) -> str:
         if not tree.is_regression:

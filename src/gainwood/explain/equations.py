@@ -78,10 +78,8 @@ class Equations:
                 split.counts[branch], self.tree.schema.classes, self.most_terms
             )
             return notation.say("node.branch_classes", branch=words, classes=classes)
-        rows, mean = (
-            notation.count(split.sizes[branch]),
-            notation.figure(split.branches.means[branch]),
-        )
+        rows = notation.count(split.sizes[branch])
+        mean = notation.figure(split.branches.means[branch])
         return notation.say("node.branch_mean", branch=words, rows=rows, mean=mean)
 
     def _impurity(self, group: Group, label: str) -> Equation:

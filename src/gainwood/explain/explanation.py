@@ -76,44 +76,9 @@ def explain(
     candidates: bool | str | Iterable[str] = False,
     validation: tuple[Any, ...] | None = None,
 ) -> Explanation:
-    """Show the arithmetic by which a tree came from its table.
+    """The arithmetic by which a tree came from its table. `WordMethods.explain` has the options.
 
-    Parameters
-    ----------
-    tree : Tree
-    X, y, sample_weight
-        What the tree was fitted on. A model holds no rows, so it needs them again.
-    node : int or iterable of int, optional
-        Only these nodes. The root is 0, and the others are numbered level by level.
-    depth : int, optional
-        Every node down to this depth; the root is at 0.
-    base : float or "e"
-        Of the logarithms: 2 gives bits.
-    digits : int
-        How many decimals to print.
-    rows : bool
-        List the rows at each node, numbered from 1.
-    lang : {"en", "ru", "zh"}
-    full : bool
-        Abridge nothing. Otherwise a tree of over 31 nodes is cut to its first 15, and a wide
-        table to the best splits at each.
-    brief : bool
-        Work out only the chosen split at each node, and list only the five best, without the
-        values of those that rest on a few rows. If over a hundred nodes split, those with under
-        5% of the rows list just their rivals' scores. Leave out the steps of pruning.
-    candidates : bool, str or iterable of str
-        List every threshold or grouping of these columns or, if True, of all.
-    validation : tuple, optional
-        ``(X, y)`` or ``(X, y, sample_weight)`` of other rows, to show pruning on them.
-
-    Returns
-    -------
-    Explanation
-
-    Raises
-    ------
-    gainwood.errors.InputError
-        If the table is not the one that the tree was fitted on.
+    `detail.py` says what `full` and `brief` show of each node. `brief` also leaves out pruning.
     """
     notation = Notation(lang, parse_base(base), digits, tree.settings.criterion_name)
     nodes = choose_nodes(tree, node, depth, full=full)

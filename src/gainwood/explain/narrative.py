@@ -94,9 +94,7 @@ class Narrator:
     def _blocks(self, working: Working) -> Iterator[Block]:
         tree, notation = self.tree, self.notation
         if not working.counts.any():
-            yield Paragraph(
-                notation.sentences(list(why_leaf(tree, working, notation))), is_decision=True
-            )
+            yield Paragraph(notation.sentences(why_leaf(tree, working, notation)), is_decision=True)
             return
         yield Paragraph(self._contents(working))
         if self.row_numbers is not None:
@@ -116,7 +114,7 @@ class Narrator:
                 )
         yield from search_table(tree, working, notation)
         reasons = (why_leaf if working.taken is None else why_split)(tree, working, notation)
-        yield Paragraph(notation.sentences(list(reasons)), is_decision=True)
+        yield Paragraph(notation.sentences(reasons), is_decision=True)
         if working.taken is not None:
             yield Paragraph(self._branches(working.node))
 

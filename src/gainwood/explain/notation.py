@@ -1,7 +1,7 @@
 """The language, base, digits and criterion in which an explanation is written."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -97,7 +97,7 @@ class Notation:
         """Such as ``yes: 9, no: 5``, with the digits that the equations have."""
         return with_commas(show_classes(counts, classes, most, self.lang, self.count), self.lang)
 
-    def sentences(self, sentences: list[str]) -> str:
+    def sentences(self, sentences: Iterable[str]) -> str:
         """A paragraph; Chinese has no space between sentences."""
         return self.say("sign.space").join(sentences)
 

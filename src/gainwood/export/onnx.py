@@ -36,20 +36,7 @@ _MISSING_CODE, _UNSEEN_CODE = -1, 0
 
 
 def to_onnx(tree: Tree) -> ModelProto:
-    """Build an ONNX model that gives the tree's answers.
-
-    Parameters
-    ----------
-    tree : Tree
-        The fitted tree.
-
-    Returns
-    -------
-    onnx.ModelProto
-        Its inputs are vectors, one for each column that the tree tests; `onnx_inputs` makes them
-        from a table. Its outputs are ``prediction``, ``probabilities`` (not in regression) and
-        ``node``.
-    """
+    """An ONNX model that gives the tree's answers. `ExportMethods.to_onnx` has the details."""
     if tree.value.nbytes > limits.MAX_ONNX_ANSWER_BYTES:
         raise InputError(
             f"A tree of {len(tree.nodes):,} nodes is too large for an ONNX file. Fit a smaller "
@@ -87,9 +74,9 @@ def _answers(graph: Graph, tree: Tree, columns: list[Column]) -> dict[str, tuple
     node = graph.fill(shape, 0)
     blend = None
     if len(tree.nodes) > 1:
-        walk = _Walk(graph, tree, columns, shape)
-        blend = walk.blend(node) if tree.divides_rows else None
-        node = walk.to_the_end(node)
+        router = _Router(graph, tree, columns, shape)
+        blend = router.blend(node) if tree.divides_rows else None
+        node = router.to_the_end(node)
     if tree.is_regression:
         prediction = graph("Gather", tree.value[:, 0], node)
         return {"prediction": (prediction, np.float64), "node": (node, np.int64)}
@@ -149,7 +136,7 @@ def _read(graph: Graph, column: Column, shape: Value) -> _Cells:
     return _Cells(graph("Where", is_missing, np.nan, 0.0), whole)
 
 
-class _Walk:
+class _Router:
     """The operators that take rows down a tree with at least one test."""
 
     def __init__(self, graph: Graph, tree: Tree, columns: list[Column], shape: Value) -> None:

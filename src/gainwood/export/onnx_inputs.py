@@ -74,20 +74,7 @@ def unused_name(name: str, taken: Container[object]) -> str:
 
 
 def onnx_inputs(tree: Tree, X: Any) -> dict[str, NDArray[Any]]:
-    """Turn a table into the inputs of the tree's ONNX model.
-
-    Parameters
-    ----------
-    tree : Tree
-        The fitted tree.
-    X : table
-        Anything that `predict` takes.
-
-    Returns
-    -------
-    dict
-        One vector for each input, by name: what onnxruntime's ``run`` takes.
-    """
+    """A table as one vector for each input of the tree's ONNX model, by name."""
     table = encode_for(tree.schema, X, only=input_columns(tree))
     inputs = {}
     for column, cells in zip(tree.schema.columns, table.columns, strict=True):

@@ -52,18 +52,7 @@ def _blend(node, *branches):
 
 
 def to_python(tree: Tree) -> str:
-    """Write a module whose ``predict``, ``predict_proba`` and ``apply`` answer one row.
-
-    Parameters
-    ----------
-    tree : Tree
-        The fitted tree.
-
-    Returns
-    -------
-    str
-        The module's source, for Python 3.9 or later.
-    """
+    """Write a module that answers one row. `ExportMethods.to_python` has the details."""
     schema, writer = tree.schema, _PythonWriter(tree)
     blends = tree.divides_rows and len(tree.nodes) > 1
     helpers = _with_their_helpers(_reader(schema.columns[at]) for at in tree.tested_columns)

@@ -80,10 +80,11 @@ def rank_columns(
     n_threads = thread_count(n_jobs)
     if is_dask_frame(X):
         ranking = _rank_dask_frame(X, y, sample_weight, settings, base, n_threads)
-        return dataclasses.replace(ranking, lang=lang)
-    training = encode_training(X, y, sample_weight, categorical=marked, n_threads=n_threads)
-    refuse_continuous(training.schema)
-    return dataclasses.replace(rank_training(training, base, n_threads), lang=lang)
+    else:
+        training = encode_training(X, y, sample_weight, categorical=marked, n_threads=n_threads)
+        refuse_continuous(training.schema)
+        ranking = rank_training(training, base, n_threads)
+    return dataclasses.replace(ranking, lang=lang)
 
 
 def _rank_dask_frame(
@@ -149,10 +150,8 @@ def _ranking(schema: Schema, totals: Any, splits: list[_Split | None], base: flo
     scores, gini = [], CRITERIA["gini"]
     for column, split in zip(schema.columns, splits, strict=True):
         counts, threshold = split or (totals[None], None)
-        remainder, information = (
-            CRITERIA["entropy"].remainder(counts),
-            float(entropy_bits(counts.sum(axis=1))),
-        )
+        remainder = CRITERIA["entropy"].remainder(counts)
+        information = float(entropy_bits(counts.sum(axis=1)))
         gain = before - remainder if information and before - remainder > TIE_BITS else 0.0
         scores.append(
             ColumnScore(

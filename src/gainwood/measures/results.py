@@ -9,7 +9,8 @@ from typing import Any
 from gainwood.table.schema import Threshold
 from gainwood.words.catalogue import say
 from gainwood.words.languages import Language, localised
-from gainwood.words.values import display_width, printable, show_value
+from gainwood.words.layout import aligned
+from gainwood.words.values import printable, show_value
 
 _UNITS: dict[float, str] = {2: "bits", math.e: "nats", 10: "hartleys"}
 # From a heading's message to the figure under it.
@@ -78,15 +79,7 @@ class Ranking:
         return frame.with_columns(threshold=pl.Series(cuts, dtype=pl.String))
 
     def __repr__(self) -> str:
-        rows = self._rows()
-        widths = [max(map(display_width, cells)) for cells in zip(*rows, strict=True)]
-        lines = []
-        for row in rows:
-            pads = [
-                " " * (width - display_width(cell)) for cell, width in zip(row, widths, strict=True)
-            ]
-            numbers = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
-            lines.append("  ".join([row[0] + pads[0], *numbers, row[-1]]))
+        lines = aligned(self._rows(), left=(0, len(_FIGURES) + 1))
         return "\n".join([self._heading(), "", *lines])
 
     def _repr_html_(self) -> str:

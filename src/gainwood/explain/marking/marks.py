@@ -79,8 +79,8 @@ def mark_sheet(
     if asked is None:
         blank = [answer for answer in answers if not answer.answer]
         printed = [answer for answer in blank if own.node_of(answer.node) is None]
-        scored = {each.identity for each in questions_on(own, blank)}
-        scored |= _in_own_tree(key, own, questions_on(key, printed))
+        scored = {each.identity for each in _questions_on(own, blank)}
+        scored |= _in_own_tree(key, own, _questions_on(key, printed))
     else:
         scored = _in_own_tree(key, own, asked)
         for identity, mark in marks.items():
@@ -89,7 +89,7 @@ def mark_sheet(
     return MarkedSheet(in_order, len(scored - marks.keys()))
 
 
-def questions_on(key: AnswerKey, answers: Sequence[Answer]) -> list[Question]:
+def _questions_on(key: AnswerKey, answers: Sequence[Answer]) -> list[Question]:
     """The key's questions that a sheet has a line for, filled in or not."""
     key.work_out(node for answer in answers if (node := key.node_of(answer.node)) is not None)
     found = (key.find(answer) for answer in answers)
@@ -98,7 +98,7 @@ def questions_on(key: AnswerKey, answers: Sequence[Answer]) -> list[Question]:
 
 def common_questions(key: AnswerKey, sheets: Sequence[Sequence[Answer]]) -> list[Question]:
     """The worksheet that was handed out, as far as the sheets show: what half of them have."""
-    found = [each for sheet in sheets for each in questions_on(key, sheet)]
+    found = [each for sheet in sheets for each in _questions_on(key, sheet)]
     counts = Counter(each.identity for each in found)
     distinct = {each.identity: each for each in found}
     return [each for identity, each in distinct.items() if 2 * counts[identity] >= len(sheets)]

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def worksheet(questions: Iterable[Question], lang: str, digits: int | None = Non
         ]
         for each in questions
     ]
-    header: Sequence[str] = [say(lang, f"marking.field.{field}") for field in FIELDS]
+    header = [say(lang, f"marking.field.{field}") for field in FIELDS]
     return pl.DataFrame(lines, schema=dict.fromkeys(header, pl.String), orient="row")
 
 

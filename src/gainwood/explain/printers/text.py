@@ -14,6 +14,7 @@ from gainwood.explain.document import (
     Power,
     Table,
 )
+from gainwood.words.layout import aligned
 from gainwood.words.values import LINE_WIDTH, display_width
 
 # Lines break after a space, or after a Chinese character and the punctuation that clings to it.
@@ -95,11 +96,7 @@ def _factor(factor: Factor) -> str:
 
 def _table(table: Table) -> Iterator[str]:
     columns = zip(table.header, *table.rows, strict=True)
-    widths = [max(map(display_width, column)) for column in columns]
-    rule = tuple("-" * width for width in widths)
-    for at, row in enumerate([table.header, rule, *table.rows], -2):
-        cells = []
-        for cell, width, is_figure in zip(row, widths, table.is_figures, strict=True):
-            padding = " " * (width - display_width(cell))
-            cells.append(padding + cell if is_figure else cell + padding)
-        yield (("> " if at == table.chosen else "  ") + "  ".join(cells)).rstrip()
+    rule = ["-" * max(map(display_width, column)) for column in columns]
+    left = [at for at, is_figure in enumerate(table.is_figures) if not is_figure]
+    for at, line in enumerate(aligned([table.header, rule, *table.rows], left), -2):
+        yield (("> " if at == table.chosen else "  ") + line).rstrip()

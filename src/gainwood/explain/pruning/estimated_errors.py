@@ -13,6 +13,7 @@ from msgspec import structs
 
 from gainwood.engine.counting import recount_over
 from gainwood.engine.fixed_point import scales_of
+from gainwood.engine.plan import C45_SLACK
 from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Equation, Paragraph, Section, Term, sum_of
 from gainwood.explain.notation import Notation
@@ -72,7 +73,7 @@ class Replay:
         while len(nodes) > 1:
             nodes = graft(nodes, dict(self._pruned_children(nodes, part, path)))
             sizes = nodes.weight[1 : 1 + nodes.n_children[0]]
-            largest = 1 + np.flatnonzero(sizes >= sizes.max() - 1e-6)[-1]
+            largest = 1 + np.flatnonzero(sizes >= sizes.max() - C45_SLACK)[-1]
             raised = None
             if nodes.n_children[largest]:
                 scales, branch = self._scales, subtree_at(nodes, largest)
@@ -89,10 +90,8 @@ class Replay:
     def _pruned_children(
         self, nodes: Nodes, part: Training, path: dict[int, Condition]
     ) -> Iterator[tuple[int, Nodes]]:
-        at, conditions = (
-            int(nodes.column[0]),
-            branch_conditions(replace(self.grown, nodes=nodes), 0),
-        )
+        at = int(nodes.column[0])
+        conditions = branch_conditions(replace(self.grown, nodes=nodes), 0)
         inner = [child for child in nodes.children(0) if nodes.n_children[child]]
         for child, rows, fractions in rows_through(nodes, part.table, nodes.share, inner):
             below = replace(part.take(rows), weights=weights_at(part, rows, fractions))
@@ -112,10 +111,8 @@ def estimated_errors_section(
     grown = learn_tree(training, structs.replace(tree.settings, prune=False))
     if len(grown.nodes) == 1:
         return None
-    heading, sizes = (
-        notation.say("pruning.title"),
-        {"grown": grown.nodes.n_leaves, "left": tree.nodes.n_leaves},
-    )
+    heading = notation.say("pruning.title")
+    sizes = {"grown": grown.nodes.n_leaves, "left": tree.nodes.n_leaves}
     is_large = count_with_empty_branches(grown.nodes, grown.schema) > _MOST_NODES
     if (is_large and detail.pruning_steps is not None) or len(grown.nodes.levels) > _MOST_DEPTH:
         return Section(heading, (Paragraph(notation.say("pruning.too_large", **sizes)),))

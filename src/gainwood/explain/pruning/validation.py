@@ -28,10 +28,8 @@ def _blocks(
     def score(loss: float) -> str:
         if tree.is_regression:
             return notation.figure(loss / total)
-        right, share = (
-            notation.count(round(total - loss, 9)),
-            show_rate(1 - loss / total, notation.lang),
-        )
+        right = notation.count(round(total - loss, 9))
+        share = show_rate(1 - loss / total, notation.lang)
         return f"{right}/{notation.count(total)} = {share}"
 
     measure = notation.say(f"validation.{'squared_error' if tree.is_regression else 'accuracy'}")
