@@ -194,6 +194,23 @@ def test_a_whole_job_by_keyboard(new_tab, loans):
     check_sql_against_the_screen(page, download.value, loans)
 
 
+def test_the_menu_of_columns_outlasts_a_choice_and_so_keeps_the_letters_typed(new_tab, loans):
+    page = new_tab()
+    page.evaluate(DROP, ["loans.csv", loans.decode()])
+    page.wait_for_selector("#columns table")
+    page.click("#build")
+    settle(page)
+    menu = page.query_selector("#split-column")
+    menu.select_option(label="housing")
+    settle(page)
+    assert page.locator("#split-form #groups").count() == 1
+    page.get_by_role("button", name="debt_ratio", exact=True).click()
+    settle(page)
+    assert menu.evaluate("(menu) => menu.isConnected")
+    assert page.inner_text("#split-column option:checked") == "debt_ratio"
+    assert page.inner_text("label[for='threshold']") == "debt_ratio ≤"
+
+
 def test_a_table_that_is_misread_is_corrected_in_the_page(new_tab):
     page = new_tab()
     page.fill("#pasted", "day;answer\n01/02/2031;yes\n03/04/2031;no\n05/06/2031;\n")

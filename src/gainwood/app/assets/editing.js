@@ -134,6 +134,17 @@ function candidateTable({ candidates, hasRatio }, edit, choose) {
   );
 }
 
+/** Redraw a node's panel around its menu of columns: a new menu would forget the letters typed. */
+function replaceAroundMenu(element, parts) {
+  const menu = byId("split-column");
+  const row = menu.parentElement;
+  const at = parts.findIndex((part) => part.querySelector("#split-column"));
+  menu.value = parts[at].querySelector("#split-column").value;
+  for (const child of [...element.children]) if (child !== row) child.remove();
+  row.before(...parts.slice(0, at));
+  row.after(...parts.slice(at + 1));
+}
+
 /** The panel under a node's summary. `choose(column)` asks for it again, about that column. */
 function editingParts(details, { edit, choose }) {
   const { isLeaf, candidates, column } = details;

@@ -90,10 +90,13 @@ class Workbench {
     try {
       const details = await ask("GET", `node?${asked}`);
       if (asked !== this.asked) return;
+      const parts = editingParts(details, { edit, choose });
+      const keepsMenu = this.drawn === `${revision} ${node}` && byId("split-column");
       keepingFocus(
-        () => element.replaceChildren(...editingParts(details, { edit, choose })),
+        () => (keepsMenu ? replaceAroundMenu(element, parts) : element.replaceChildren(...parts)),
         () => this.currentCard,
       );
+      this.drawn = `${revision} ${node}`;
       element.ariaBusy = "false";
       await new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
       if (asked !== this.asked) return;
