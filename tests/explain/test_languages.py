@@ -1,10 +1,11 @@
-"""No English is left in the Russian and Chinese outputs of the commands for teaching."""
+"""No English words or figures are left in the Russian and Chinese outputs for teaching."""
 
 import re
 
 import numpy as np
 import pytest
 
+import gainwood as gw
 from gainwood.cli import run
 
 # Formulas, the learners' names, and what must be typed as it stands.
@@ -79,3 +80,16 @@ def test_exercises(printed, tmp_path):
     files = [path for path in (tmp_path / "1").rglob("*.*") if path.suffix != ".json"]
     assert len(files) == 9
     assert english_in(text + "".join(path.read_text("utf-8") for path in files)) == []
+
+
+def test_russian_has_a_decimal_comma_in_settings_bases_cells_and_thresholds():
+    X, y = {"v": [0.25, 1.5, 2.5, 3.5, 4.5, 5.5]}, list("abbaab")
+    models = gw.ID3Classifier(min_gain=0.75), gw.C45Classifier(min_samples_leaf=3.5)
+    texts = [str(x.fit(X, y).explain(X, y, base=2.5, rows=True, lang="ru")) for x in models]
+    regression = gw.CARTRegressor(max_depth=1).fit(X, X["v"])
+    texts.append(str(regression.explain(X, X["v"], rows=True, lang="ru")))
+    texts.append(str(gw.rank_columns(X, y, base=2.5, lang="ru")))
+    assert re.findall(r"(?<!C)\d\.\d", "".join(texts)) == []
+    assert "min_gain = 0,75" in " ".join(texts[0].split())
+    assert "по порогу 0,875" in texts[3]
+    assert r"\log_{2{,}5}" in models[0].explain(X, y, base=2.5, lang="ru").to_markdown()

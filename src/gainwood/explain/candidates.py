@@ -133,7 +133,7 @@ class CandidateListing:
         left_out = {at for at in absent if settings.skips_identifiers and columns[at].identifier}
         if names := [columns[at].name for at in absent if at not in left_out]:
             key = "node.no_split_c45" if self._is_c45 else "node.no_split"
-            least = show_value(settings.leaf_rows)
+            least = self.notation.exact(settings.leaf_rows)
             yield self.notation.say(key, columns=self.notation.names(names), least=least)
         if left_out and working.node == 0:
             yield from self._identifiers(sorted(left_out)[:_MOST_IDENTIFIERS])

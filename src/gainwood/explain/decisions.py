@@ -102,12 +102,12 @@ def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
     yield notation.say(
         f"stop.{key}",
         depth=settings.max_depth,
-        least=show_value(settings.min_gain if key == "min_gain" else leaf_rows),
+        least=notation.exact(settings.min_gain if key == "min_gain" else leaf_rows),
         column=_removed_column(tree, node),
         leaves=int(tree.nodes.removed_leaves[node]),
-        confidence=localised(show_value(settings.confidence), notation.lang),
+        confidence=notation.exact(settings.confidence),
         most=settings.max_leaves,
-        alpha=localised(show_value(settings.ccp_alpha), notation.lang),
+        alpha=notation.exact(settings.ccp_alpha),
     )
     if tree.is_regression:
         return
@@ -212,7 +212,7 @@ def _figures(split: WorkedSplit, notation: Notation) -> dict[str, str]:
         "gain": notation.amount(split.gain),
         "corrected": notation.amount(split.corrected_gain),
         "ratio": notation.figure(split.engine_ratio or 0.0),
-        "count": f"{split.n_splits:.6g}",
+        "count": localised(f"{split.n_splits:.6g}", notation.lang),
     }
 
 

@@ -11,7 +11,7 @@ from gainwood.explain.decisions import search_table, why_leaf, why_split
 from gainwood.explain.detail import Detail
 from gainwood.explain.document import Block, Derivation, Document, Paragraph, Section
 from gainwood.explain.equations import Equations
-from gainwood.explain.notation import Notation, show_base
+from gainwood.explain.notation import Notation
 from gainwood.explain.picture import picture_of
 from gainwood.explain.row_listing import rows_table
 from gainwood.explain.working import Working
@@ -80,7 +80,7 @@ class Narrator:
         if tree.settings.monotonic:
             keys.append("monotonic")
         keys += ["costs", "rounding"] if tree.settings.has_costs else ["rounding"]
-        base, target = show_base(notation.base), show_value(tree.schema.target)
+        base, target = notation.show_base(notation.base), show_value(tree.schema.target)
         keys = [f"criterion.{notation.criterion}.meaning", *(f"intro.{key}" for key in keys)]
         fields = {"unit": notation.unit, "base": base, "target": target}
         return notation.sentences([notation.say(key, **fields) for key in keys])

@@ -37,11 +37,6 @@ def parse_base(base: float | str) -> float:
     return number
 
 
-def show_base(base: float) -> str:
-    """The reverse of `parse_base`."""
-    return "e" if base == math.e else show_value(base)
-
-
 @dataclass(frozen=True)
 class Notation:
     """How to write figures. The engine counts in bits; `amount` converts them."""
@@ -75,7 +70,7 @@ class Notation:
         return Fraction(self.count(part), self.count(whole))
 
     def log(self, argument: Fraction | Power | str) -> Logarithm:
-        return Logarithm(show_base(self.base), argument)
+        return Logarithm(self.show_base(self.base), argument)
 
     def say(self, key: str, **values: object) -> str:
         """A message of the catalogue, filled in."""
@@ -104,7 +99,7 @@ class Notation:
     @property
     def unit(self) -> str:
         """What an amount of information is measured in, such as bits."""
-        return self.say(f"unit.{_UNITS.get(self.base, 'other')}", base=show_base(self.base))
+        return self.say(f"unit.{_UNITS.get(self.base, 'other')}", base=self.show_base(self.base))
 
     def convert(self, bits: float) -> float:
         """An amount of information in the chosen base. Another impurity stays as it is."""
@@ -117,6 +112,14 @@ class Notation:
     def figure(self, number: float) -> str:
         """A number to the chosen digits. One that needs none, such as 0 or 1, shows none."""
         return localised(self._figure(number), self.lang)
+
+    def exact(self, number: float | None) -> str:
+        """A setting or a cell, with all its digits."""
+        return localised(show_value(number), self.lang)
+
+    def show_base(self, base: float) -> str:
+        """A logarithm's base."""
+        return "e" if base == math.e else self.exact(base)
 
     def count(self, weight: float) -> str:
         """A number of rows, with the decimals that weights or divided rows give it."""

@@ -27,13 +27,16 @@ def rows_table(
         tested = dict.fromkeys(tree.nodes.column[~tree.nodes.is_leaf].tolist())
         positions = sorted(list(tested)[:_MOST_COLUMNS])
     target = training.target[rows].tolist()
-    labels = target if tree.is_regression else [schema.classes[at] for at in target]
+    labels = [
+        notation.exact(each) if tree.is_regression else show_value(schema.classes[each])
+        for each in target
+    ]
     columns = [(notation.say("name.row"), [str(number) for number in row_numbers[rows]], True)]
     for at in positions:
         column = schema.columns[at]
-        cells = _cells(training, at, rows)
+        cells = _cells(training, at, rows, notation)
         columns.append((show_value(column.name), cells, column.kind != "category"))
-    columns.append((show_value(schema.target), list(map(show_value, labels)), tree.is_regression))
+    columns.append((show_value(schema.target), labels, tree.is_regression))
     weights = weights_at(training, working.rows, working.fractions)[:most]
     if (weights != 1).any():
         columns.append((notation.say("name.weight"), list(map(notation.count, weights)), True))
@@ -41,10 +44,13 @@ def rows_table(
     return Table(header, tuple(zip(*cells_by_column, strict=True)), is_figures)
 
 
-def _cells(training: Training, position: int, rows: Ints) -> list[str]:
+def _cells(training: Training, position: int, rows: Ints, notation: Notation) -> list[str]:
     column, keys = training.schema.columns[position], keys_at(training, position, rows)
 
-    def value(key: int) -> object:
-        return column.categories[key] if column.kind == "category" else threshold_of(column, key)
+    def shown(key: int) -> str:
+        if column.kind == "category":
+            return show_value(column.categories[key])
+        value = threshold_of(column, key)
+        return notation.exact(value) if isinstance(value, float) else show_value(value)
 
-    return ["" if key == MISSING else show_value(value(key)) for key in keys.tolist()]
+    return ["" if key == MISSING else shown(key) for key in keys.tolist()]

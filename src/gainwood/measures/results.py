@@ -98,11 +98,12 @@ class Ranking:
         return localised(f"{number:.4f}", self.lang)
 
     def _heading(self) -> str:
+        base = localised(f"{self.base:g}", self.lang)
         return self._say(
             "heading",
             target=printable(self.target),
             entropy=self._figure(self.entropy),
-            unit=self._say(_UNITS.get(self.base, "other_base"), base=f"{self.base:g}"),
+            unit=self._say(_UNITS.get(self.base, "other_base"), base=base),
             gini=self._figure(self.gini),
         )
 
@@ -117,5 +118,8 @@ class Ranking:
         split = self._say("branches" if score.branches > 1 else "none", count=score.branches)
         if score.threshold is not None:
             key = "threshold_and_missing" if score.branches > 2 else "threshold"
-            split = self._say(key, threshold=show_value(score.threshold))
+            shown = show_value(score.threshold)
+            if isinstance(score.threshold, float):
+                shown = localised(shown, self.lang)
+            split = self._say(key, threshold=shown)
         return self._say("identifier", split=split) if score.identifier else split

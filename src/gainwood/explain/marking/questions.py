@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gainwood.explain.marking.by_hand import SplitByHand, impurity_by_hand
 from gainwood.explain.marking.precision import Rounding
-from gainwood.explain.notation import Notation, show_base
+from gainwood.explain.notation import Notation
 from gainwood.explain.splits import WorkedSplit
 from gainwood.explain.working import Working
 from gainwood.runtime.memory import Floats
@@ -214,7 +214,8 @@ class Examiner:
         usual |= {self._remark(key): notation.convert(value) for key, value in slips.items()}
         for base in (2.0, math.e, 10.0) if notation.is_information else ():
             if base != notation.base:
-                bases = {"base": show_base(base), "wanted": show_base(notation.base)}
+                used, wanted = map(notation.show_base, (base, notation.base))
+                bases = {"base": used, "wanted": wanted}
                 usual[self._remark("base", **bases)] = bits / math.log2(base)
                 usual[self._remark("base_and_sign", **bases)] = -bits / math.log2(base)
         extra_digits = 0

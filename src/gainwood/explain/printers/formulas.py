@@ -26,5 +26,5 @@ def _factor(factor: Factor) -> str:
         return f"{base}^{{{factor.exponent}}}"
     if factor.base == "e":
         return rf"\ln {_factor(factor.argument)}"
-    base = factor.base if len(factor.base) == 1 else f"{{{factor.base}}}"
+    base = factor.base if len(factor.base) == 1 else f"{{{_factor(factor.base)}}}"
     return rf"\log_{base} {_factor(factor.argument)}"

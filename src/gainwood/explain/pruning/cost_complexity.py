@@ -19,9 +19,7 @@ from gainwood.learn import learn_tree
 from gainwood.learn.cart import PruningPath, pruning_path
 from gainwood.table.encoded import Training
 from gainwood.tree.tree import Tree
-from gainwood.words.languages import localised
 from gainwood.words.paths import Paths
-from gainwood.words.values import show_value
 
 
 def cost_complexity_section(
@@ -53,7 +51,7 @@ def cost_complexity_section(
     ]
     if len(shown) < len(steps):
         blocks.append(Paragraph(notation.say("pruning.more", count=len(steps) - len(shown))))
-    given = localised(show_value(alpha), notation.lang)
+    given = notation.exact(alpha)
     blocks.append(
         Paragraph(notation.say("pruning.chosen", alpha=given, step=own[0]), is_decision=True)
     )

@@ -26,7 +26,6 @@ from gainwood.tree.empty_branches import count_with_empty_branches, with_empty_b
 from gainwood.tree.membership import rows_through, weights_at
 from gainwood.tree.reshape import cut_off, graft, subtree_at
 from gainwood.tree.tree import Nodes, Outcome, Tree
-from gainwood.words.languages import localised
 from gainwood.words.paths import Paths
 from gainwood.words.values import show_value
 
@@ -129,7 +128,7 @@ def estimated_errors_section(
         range(len(steps)), key=lambda at: (steps[at].choice == KEEP, len(steps[at].path))
     )
     shown = sorted(telling[: detail.pruning_steps])
-    confidence = localised(show_value(tree.settings.confidence), notation.lang)
+    confidence = notation.exact(tree.settings.confidence)
     z = notation.figure(Pessimism.of(tree.settings.confidence, 1).deviations)
     blocks: list[Block] = [
         Paragraph(notation.say("pruning.c45", confidence=confidence, **sizes)),
