@@ -90,6 +90,6 @@ def test_russian_has_a_decimal_comma_in_settings_bases_cells_and_thresholds():
     texts.append(str(regression.explain(X, X["v"], rows=True, lang="ru")))
     texts.append(str(gw.rank_columns(X, y, base=2.5, lang="ru")))
     assert re.findall(r"(?<!C)\d\.\d", "".join(texts)) == []
-    assert "min_gain = 0,75" in " ".join(texts[0].split())
+    assert "min_gain = 0,5674" in " ".join(texts[0].split())
     assert "по порогу 0,875" in texts[3]
     assert r"\log_{2{,}5}" in models[0].explain(X, y, base=2.5, lang="ru").to_markdown()

@@ -48,3 +48,16 @@ def test_cart_shows_each_alpha_and_the_tree_in_use():
     assert alphas[1] == pytest.approx(alphas[2])
     assert "the tree is that of step 2." in text
     assert "by no more than alpha" in text
+
+
+@pytest.mark.parametrize(("base", "shown"), [(2, "0.15"), (10, "0.0452")])
+def test_alpha_and_min_gain_are_in_the_base_of_the_gains_beside_them(examples, base, shown):
+    weather = gw.read_table(examples / "weather.csv")
+    X, y = weather.drop("play"), weather["play"]
+    cart = gw.CARTClassifier(criterion="entropy", ccp_alpha=0.15).fit(X, y)
+    text = " ".join(str(cart.explain(X, y, base=base)).split())
+    assert f"With alpha = {shown}, the tree is that of step 2." in text
+    assert f"no more than alpha, {shown}, for" in text
+    X = X.select("windy")
+    text = " ".join(str(gw.ID3Classifier(min_gain=0.15).fit(X, y).explain(X, y, base=base)).split())
+    assert f"more than min_gain, {shown}." in text

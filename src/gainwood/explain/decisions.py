@@ -98,16 +98,18 @@ def why_leaf(tree: Tree, working: Working, notation: Notation) -> Iterator[str]:
     if not working.counts.any():
         yield notation.say("stop.no_rows")
         return
-    key = _stop_key(tree, working)
+    key, least = _stop_key(tree, working), notation.exact(leaf_rows)
+    if key == "min_gain":
+        least = notation.given_amount(settings.min_gain or 0)
     yield notation.say(
         f"stop.{key}",
         depth=settings.max_depth,
-        least=notation.exact(settings.min_gain if key == "min_gain" else leaf_rows),
+        least=least,
         column=_removed_column(tree, node),
         leaves=int(tree.nodes.removed_leaves[node]),
         confidence=notation.exact(settings.confidence),
         most=settings.max_leaves,
-        alpha=notation.exact(settings.ccp_alpha),
+        alpha=notation.given_amount(settings.ccp_alpha),
     )
     if tree.is_regression:
         return

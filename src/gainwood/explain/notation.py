@@ -113,9 +113,13 @@ class Notation:
         """A number to the chosen digits. One that needs none, such as 0 or 1, shows none."""
         return localised(self._figure(number), self.lang)
 
-    def exact(self, number: float | None) -> str:
+    def exact(self, number: float) -> str:
         """A setting or a cell, with all its digits."""
         return localised(show_value(number), self.lang)
+
+    def given_amount(self, bits: float) -> str:
+        """A setting that is compared with gains: as it was given, unless the base converts it."""
+        return self.exact(bits) if self.convert(bits) == bits else self.amount(bits)
 
     def show_base(self, base: float) -> str:
         """A logarithm's base."""

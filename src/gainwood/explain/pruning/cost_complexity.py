@@ -51,7 +51,7 @@ def cost_complexity_section(
     ]
     if len(shown) < len(steps):
         blocks.append(Paragraph(notation.say("pruning.more", count=len(steps) - len(shown))))
-    given = notation.exact(alpha)
+    given = notation.given_amount(alpha)
     blocks.append(
         Paragraph(notation.say("pruning.chosen", alpha=given, step=own[0]), is_decision=True)
     )
