@@ -5,14 +5,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
+import numpy as np
+
 from gainwood.engine.dataset import Dataset, prepare
-from gainwood.engine.fixed_point import Merge, Scales
+from gainwood.engine.fixed_point import Scales
 from gainwood.engine.grower import Progress, grow
 from gainwood.engine.plan import Plan
 from gainwood.runtime.memory import Floats
-from gainwood.table.encoded import Training
+from gainwood.table.encoded import Merge, Training
 from gainwood.table.schema import Schema
 from gainwood.tree.tree import Nodes
 
@@ -54,6 +57,15 @@ class Rows(Protocol):
         """Bin the columns that a plan may test."""
 
 
+def class_totals(rows: Rows, scales: Scales) -> Floats:
+    """Each class's weight, in rows. It is summed in fixed point, so that no order breaks a tie."""
+    return rows.combine(partial(_fixed_class_totals, scales), sum) / scales.unit
+
+
+def _fixed_class_totals(scales: Scales, part: Training) -> Floats:
+    return np.bincount(part.target, scales.fixed_weights(part), scales.n_classes).astype(np.float64)
+
+
 @dataclass(frozen=True)
 class RowsInMemory:
     """One part, which threads share."""
@@ -66,7 +78,7 @@ class RowsInMemory:
         return self.training.schema
 
     def combine(self, function: Callable[[Training], T], merge: Merge) -> T:
-        return function(self.training)
+        return self.training.combine(function, merge)
 
     def reweighed(self, weigh: Callable[[Training], Floats]) -> Self:
         return replace(self, training=replace(self.training, weights=weigh(self.training)))

@@ -9,7 +9,8 @@ from typing import Any
 from gainwood.table.schema import Threshold
 from gainwood.words.catalogue import say
 from gainwood.words.languages import Language, localised
-from gainwood.words.values import display_width, printable, show_value
+from gainwood.words.layout import aligned
+from gainwood.words.values import printable, show_value
 
 _UNITS: dict[float, str] = {2: "bits", math.e: "nats", 10: "hartleys"}
 # From a heading's message to the figure under it.
@@ -78,15 +79,7 @@ class Ranking:
         return frame.with_columns(threshold=pl.Series(cuts, dtype=pl.String))
 
     def __repr__(self) -> str:
-        rows = self._rows()
-        widths = [max(map(display_width, cells)) for cells in zip(*rows, strict=True)]
-        lines = []
-        for row in rows:
-            pads = [
-                " " * (width - display_width(cell)) for cell, width in zip(row, widths, strict=True)
-            ]
-            numbers = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
-            lines.append("  ".join([row[0] + pads[0], *numbers, row[-1]]))
+        lines = aligned(self._rows(), left=(0, len(_FIGURES) + 1))
         return "\n".join([self._heading(), "", *lines])
 
     def _repr_html_(self) -> str:
@@ -105,11 +98,12 @@ class Ranking:
         return localised(f"{number:.4f}", self.lang)
 
     def _heading(self) -> str:
+        base = localised(f"{self.base:g}", self.lang)
         return self._say(
             "heading",
             target=printable(self.target),
             entropy=self._figure(self.entropy),
-            unit=self._say(_UNITS.get(self.base, "other_base"), base=f"{self.base:g}"),
+            unit=self._say(_UNITS.get(self.base, "other_base"), base=base),
             gini=self._figure(self.gini),
         )
 
@@ -124,5 +118,8 @@ class Ranking:
         split = self._say("branches" if score.branches > 1 else "none", count=score.branches)
         if score.threshold is not None:
             key = "threshold_and_missing" if score.branches > 2 else "threshold"
-            split = self._say(key, threshold=show_value(score.threshold))
+            shown = show_value(score.threshold)
+            if isinstance(score.threshold, float):
+                shown = localised(shown, self.lang)
+            split = self._say(key, threshold=shown)
         return self._say("identifier", split=split) if score.identifier else split
