@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -27,15 +27,14 @@ _DATE_FIELDS = {
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     declaration: Declaration
     # What a sparse row means by leaving the attribute out.
     default: str | None
 
 
-def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
+def read_arff(source: InputFile, options: ReadOptions) -> FileCells:
     """Read the rows as text, with the types that the header declares."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
@@ -44,21 +43,16 @@ def read_arff(source: InputFile, options: ReadOptions, *, as_written: bool) -> F
         for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1)
         if line and not line.startswith("%") and number not in options.skip_lines
     )
-    attributes = list(_attributes(lines, source.name))
-    if not attributes:
+    if not (attributes := list(_attributes(lines, source.name))):
         raise InputError(
             f"{source.name} has no @attribute lines. If it is CSV, give --input-format csv."
         )
     layout.check_width(len(attributes), source.name)
-    places: list[int] = []
-
-    def rows() -> Iterator[list[str | None]]:
-        for number, line in lines:
-            places.append(number)
-            yield _row(line, attributes, f"{source.name}, line {number}")
-
+    body = list(lines)
+    rows = (_row(line, attributes, f"{source.name}, line {number}") for number, line in body)
+    places = [number for number, _ in body]
     schema = {str(at): pl.String for at in range(len(attributes))}
-    frame = empty_as_null(pl.DataFrame(rows(), schema, orient="row"))
+    frame = empty_as_null(pl.DataFrame(rows, schema, orient="row"))
     table = FileCells(frame, source.name, lambda row: f"line {places[row]}", notes)
     names = [attribute.name or "_" for attribute in attributes]
     layout.name_columns(table, names, options, [attribute.declaration for attribute in attributes])

@@ -41,21 +41,12 @@ def drop_non_data(table: FileCells, *, keep_empty_rows: bool) -> None:
     if table.frame.width > 1:
         repeats = _rows_where(table.frame, _is_own_name)
         # Where the names also occur apart, they are values, and such a row is data.
-        if len(repeats) and all(
-            _is_own_name(column).sum() == len(repeats) for column in table.frame
-        ):
-            table.notes.append(
-                f"Left out {counted(len(repeats), 'repeat')} of the header "
-                f"({table.locate(repeats[0])})."
-            )
-            drop_rows(table, repeats)
+        if len(repeats) and all(_is_own_name(x).sum() == len(repeats) for x in table.frame):
+            drop_rows(table, repeats, f"{counted(len(repeats), 'repeat')} of the header")
     if table.frame.height > 1 and table.frame.width > 1 and _are_dashes(table.frame.row(0)):
-        table.notes.append(f"Left out the row of dashes below the header ({table.locate(0)}).")
-        drop_rows(table, pl.Series([0]))
+        drop_rows(table, pl.Series([0]), "the row of dashes below the header")
     if _ends_with_totals(table.frame):
-        last = table.frame.height - 1
-        table.notes.append(f"Left out the row of totals ({table.locate(last)}).")
-        table.frame = table.frame.head(last)
+        drop_rows(table, pl.Series([table.frame.height - 1]), "the row of totals")
 
 
 def _are_dashes(row: tuple[object, ...]) -> bool:
@@ -78,10 +69,12 @@ def _rows_where(frame: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> 
     return rows
 
 
-def drop_rows(table: FileCells, rows: pl.Series) -> None:
+def drop_rows(table: FileCells, rows: pl.Series, reported_as: str = "") -> None:
     """Leave out some rows; the others keep their places in the file."""
     if rows.is_empty():
         return
+    if reported_as:
+        table.notes.append(f"Left out {reported_as} ({table.locate(rows[0])}).")
     keep = pl.repeat(True, table.frame.height, eager=True).scatter(rows, False)
     kept, locate = keep.arg_true(), table.locate
     table.frame = table.frame.filter(keep)

@@ -3,6 +3,8 @@
 Nothing here knows where the cells came from, so a table can be typed whole or piece by piece.
 """
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from gainwood.errors import InputError
@@ -28,10 +30,10 @@ _BARE_NUMBER = r"^ *[-+]?[.,]?[0-9]+[.,]?[0-9]*([eE][-+]?[0-9]+)? *$"
 
 
 def infer_column(
-    table: FileCells, name: str, options: ReadOptions, known: CellFormat | None = None
+    table: FileCells, name: str, options: ReadOptions, known: Mapping[str, CellFormat]
 ) -> TypedColumn:
     """Give a column the type that is declared, or else the one that all of its cells agree on."""
-    typed = _inferred(table, name, options, known)
+    typed = _inferred(table, name, options, known.get(name))
     values = typed.values
     if name in options.numeric and values.dtype.is_integer() and values.is_unique().all():
         floats = values.cast(pl.Float64)  # Unlike integers, these are never taken to count rows.

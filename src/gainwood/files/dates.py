@@ -8,14 +8,6 @@ import polars as pl
 from gainwood.table.schema import DateOrder
 
 CENTURY = 100
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {"sept": 9} | {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3])
-}
 _CLOCK = (
     r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)? ?(?P<half>[ap]m)?"
@@ -111,9 +103,10 @@ def _read_dates(
     years, is_short = parts["year"].cast(pl.Int32), parts["year"].str.len_bytes() == 2
     if first_year := (first_year or likely_first_year(years)) if is_short.any() else None:
         years = ((years - first_year) % CENTURY + first_year).zip_with(is_short, years)
-    months = parts["month"].replace({name: str(number) for name, number in _MONTHS.items()})
+    months = parts["month"].replace("sept", "sep")
     written = pl.when(years > 0).then(pl.concat_str(years, months, parts["day"], separator="-"))
-    return pl.select(written.str.to_date("%Y-%m-%d", strict=False)).to_series(), first_year
+    days = (written.str.to_date(f"%Y-{month}-%d", strict=False) for month in ("%m", "%B"))
+    return pl.select(pl.coalesce(days)).to_series(), first_year
 
 
 def _read_iso(cells: pl.Series) -> pl.Series | None:

@@ -59,8 +59,8 @@ def opened(
     table = [record for record in head if record[0] >= (options.header_line or 0)]
     if options.header_line != 0 and _has_row_names(table, rows, separator):
         table[0][1].insert(0, "")
-    header = with_orange_header(layout.find_header(head, file.name, options), head, file.name)
-    layout.note_titles(head, header, notes)
+    header = layout.find_header(head, file.name, options, notes)
+    header = with_orange_header(header, head, file.name)
     breaks_in_names = rows.get(header.last_line, b"").rstrip().count(b"\n")
     return csv, separator, replace(header, last_line=header.last_line + breaks_in_names)
 

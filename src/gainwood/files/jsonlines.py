@@ -17,11 +17,11 @@ from gainwood.table.values import LARGEST_WHOLE_FLOAT
 from gainwood.tree.file_format import FORMAT
 
 _CELLS_ALWAYS_ALLOWED = 10_000_000
-_MOST_CELLS_A_CHARACTER = 10
+_CELLS_A_CHARACTER = 10
 _SAVED_MODEL = re.compile(rf'\s*{{\s*"format":\s*"{FORMAT}"')
 
 
-def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
+def read_json_lines(source: InputFile, options: ReadOptions) -> FileCells:
     """Read one object a row. A key that an object lacks is a missing value."""
     notes: list[str] = []
     text = text_of(as_utf8(source, options.encoding, notes))
@@ -45,7 +45,12 @@ def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool
         if record.keys() != columns.keys():
             layout.check_width(len(columns.keys() | record.keys()), source.name)
             columns.update({key: [None] * len(places) for key in record if key not in columns})
-            _check_density(len(columns) * len(places), len(text), source.name)
+            # Keep memory in step with the file's size where every row brings keys of its own.
+            if len(columns) * len(places) > _CELLS_ALWAYS_ALLOWED + _CELLS_A_CHARACTER * len(text):
+                raise InputError(
+                    f"{source.name}: the objects have few keys in common, so they do not make a "
+                    "table. Give every row the same keys."
+                )
         for key, values in columns.items():
             values.append(record.get(key))
         places.append(place)
@@ -58,15 +63,6 @@ def read_json_lines(source: InputFile, options: ReadOptions, *, as_written: bool
             f"{source.name} holds half of a \\u escape pair, which is no character. Remove it."
         ) from error
     return table
-
-
-def _check_density(cells: int, characters: int, source: str) -> None:
-    """Keep memory in step with the file's size where every row brings keys of its own."""
-    if cells > _CELLS_ALWAYS_ALLOWED + _MOST_CELLS_A_CHARACTER * characters:
-        raise InputError(
-            f"{source}: the objects have few keys in common, so they do not make a table. "
-            "Give every row the same keys."
-        )
 
 
 def _lines(text: str, source: str, options: ReadOptions) -> Iterator[tuple[int, Any]]:

@@ -35,26 +35,36 @@ class Header:
     declarations: Sequence[Declaration] = ()
 
 
-def find_header(records: Sequence[NumberedRow], source: str, options: ReadOptions) -> Header:
-    """Pick the header among a file's first non-empty rows, passing over titles."""
+def find_header(
+    records: Sequence[NumberedRow], source: str, options: ReadOptions, notes: list[str]
+) -> Header:
+    """Pick the header among a file's first non-empty rows, and say what stands above it."""
     if not records:
         raise empty_file(source)
     if options.header_line == 0:
         return Header(0, 0, [f"column_{i + 1}" for i in range(len(records[0][1]))])
-    if options.header_line is not None:
-        for line, fields in records:
-            if line == options.header_line:
-                return Header(line, line, fields)
-        raise InputError(f"{source} has no names on line {options.header_line} (--header-line).")
-    start = _details_above(records)
-    position = start + _header_position([fields for _, fields in records[start:]])
-    line, names = records[position]
-    if _is_data(names, [fields for _, fields in records[position + 1 :]]):
+    line = options.header_line or _header_line(records, source)
+    if (names := dict(records).get(line)) is None:
+        raise InputError(f"{source} has no names on line {line} (--header-line).")
+    titles = [row for at, row in records if at < line and not row[0].lower().startswith("sep=")]
+    if titles:
+        notes.append(
+            f"Took line {line} as the header, below {counted(len(titles), 'title line')} "
+            f"({quote(next(filter(None, titles[0])))}); --header-line changes that."
+        )
+    return Header(line, line, names)
+
+
+def _header_line(records: Sequence[NumberedRow], source: str) -> int:
+    lines, rows = zip(*records[_details_above(records) :], strict=True)
+    at = _header_position(rows)
+    line, names = lines[at], rows[at]
+    if _is_data(names, rows[at + 1 :]):
         raise InputError(
             f"{source}, line {line}: {listing(names, 3)} look like data, not column names. Give "
             f"--header-line 0 if the file has no header, or --header-line {line} if this is it."
         )
-    return Header(line, line, names)
+    return line
 
 
 def check_width(columns: int, source: str) -> None:
@@ -80,9 +90,8 @@ def _header_position(rows: Sequence[list[str]]) -> int:
     """Find the first row that names every column, unless a header that does not stands above."""
     # Columns count as the table's own if the lower rows use them, which titles are not among.
     lower = rows[len(rows) // 2 :]
-    used = {i for row in lower for i, cell in enumerate(row) if cell}
     usual_length = Counter(len(row) for row in lower).most_common(1)[0][0]
-    used = {i for i in used if i < usual_length}
+    used = {i for row in lower for i, cell in enumerate(row[:usual_length]) if cell}
     # Exports often leave their first column, an index, without a name.
     needs_name = used - {0} or used
 
@@ -119,18 +128,6 @@ def _is_data(names: list[str], rows: Sequence[list[str]]) -> bool:
     )
 
 
-def note_titles(records: Sequence[NumberedRow], header: Header, notes: list[str]) -> None:
-    """Say what stood above the header."""
-    titles = [fields for line, fields in records if line < header.line]
-    titles = [fields for fields in titles if not fields[0].lower().startswith("sep=")]
-    if titles:
-        first = next(cell for cell in titles[0] if cell)
-        notes.append(
-            f"Took line {header.line} as the header, below {counted(len(titles), 'title line')} "
-            f"({quote(first)}); --header-line changes that."
-        )
-
-
 def name_columns(
     table: FileCells,
     written: Sequence[str],
@@ -138,8 +135,7 @@ def name_columns(
     declarations: Sequence[Declaration] = (),
 ) -> None:
     """Give the columns their names; drop those with neither a name nor a value."""
-    names: dict[str, str] = {}
-    taken: set[str] = set()
+    taken: dict[str, pl.Series] = {}
     tidied = tidy(pl.Series(written, dtype=pl.String)).fill_null("").to_list()
     reserved = set(tidied)
     for position, (column, name) in enumerate(zip(table.frame, tidied, strict=True), 1):
@@ -159,8 +155,7 @@ def name_columns(
                 fresh += "_"
             table.notes.append(f"Column {position} has no name of its own; called it {fresh!r}.")
             name = fresh
-        taken.add(name)
-        names[column.name] = name
+        taken[name] = column
         if declarations:
             table.declarations[name] = declarations[position - 1]
-    table.frame = pl.DataFrame([table.frame[old].alias(new) for old, new in names.items()])
+    table.frame = pl.DataFrame([column.alias(name) for name, column in taken.items()])

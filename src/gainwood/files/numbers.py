@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from gainwood.files.text import map_distinct, tidy
+from gainwood.files.text import expand, tidy
 from gainwood.table.schema import DecimalMark
 from gainwood.table.values import LARGEST_WHOLE_FLOAT
 
@@ -52,7 +52,8 @@ def read_numbers(cells: pl.Series, mark: DecimalMark, unit: str = "") -> pl.Seri
     if numbers.count() == cells.count():
         return numbers
     rows = (numbers.is_null() & cells.is_not_null()).arg_true()
-    rewritten = map_distinct(cells.gather(rows), lambda rest: _unformatted(rest, mark, unit))
+    distinct = (rest := cells.gather(rows)).unique(maintain_order=True)
+    rewritten = expand(rest, distinct, _unformatted(distinct, mark, unit))
     return _cast(text.clone().scatter(rows, rewritten)) if rewritten.count() else numbers
 
 

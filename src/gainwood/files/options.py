@@ -12,6 +12,7 @@ FileFormat = Literal[
 ]
 RaggedRows = Literal["pad", "skip"]
 
+_CHOICES = {"format": FileFormat, "decimal": DecimalMark, "dates": DateOrder, "ragged": RaggedRows}
 STANDARD_STREAM = "-"
 DELIMITED = ("csv", "tsv")
 _EXTENSIONS: dict[str, FileFormat] = {f".{name}": name for name in get_args(FileFormat)}
@@ -45,5 +46,8 @@ class ReadOptions:
     rename_duplicates: bool = False
 
     def __post_init__(self) -> None:
+        for name, kind in _CHOICES.items():
+            if (given := getattr(self, name)) not in (None, *get_args(kind)):
+                raise InputError(f"{name}={given!r} is not one of {get_args(kind)}.")
         if self.first_year is not None and not 100 <= self.first_year <= 9900:
             raise InputError(f"--first-year takes a year such as 1930, not {self.first_year}.")

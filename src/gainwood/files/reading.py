@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import polars as pl
 
-from gainwood.errors import InputError
 from gainwood.files.arff import read_arff
 from gainwood.files.cells import FileCells, as_text
 from gainwood.files.columns import infer_column
 from gainwood.files.delimited import read_delimited
 from gainwood.files.jsonlines import read_json_lines
 from gainwood.files.matching import match_column, match_names, named_columns, note_unseen
-from gainwood.files.options import FileFormat, RaggedRows, ReadOptions
+from gainwood.files.options import DELIMITED, FileFormat, RaggedRows, ReadOptions
 from gainwood.files.parquet import read_parquet, read_parquet_dataset
 from gainwood.files.phrases import listing
 from gainwood.files.source import Readable, format_of, open_source, url_of
@@ -24,15 +24,7 @@ from gainwood.files.workbook import read_workbook
 from gainwood.runtime.threads import thread_count, thread_map
 from gainwood.table.schema import CellFormat, Column, DateOrder, DecimalMark
 
-_READERS: dict[FileFormat, Callable[..., FileCells]] = {
-    "csv": read_delimited,
-    "tsv": read_delimited,
-    "xlsx": read_workbook,
-    "parquet": read_parquet,
-    "jsonl": read_json_lines,
-    "arff": read_arff,
-}
-_READERS |= dict.fromkeys(("sav", "dta", "sas7bdat", "xport"), read_statistical)
+_READERS = {"xlsx": read_workbook, "jsonl": read_json_lines, "arff": read_arff}
 # Below this, starting the threads takes longer than typing the columns.
 _THREADED_FROM_ROWS = 20_000
 
@@ -61,7 +53,12 @@ def read_cells(file: Readable, options: ReadOptions, *, as_written: bool = True)
     if url_of(file) or (isinstance(file, str | Path) and Path(file).is_dir()):
         return read_parquet_dataset(url_of(file) or str(file), options, as_written=as_written)
     opened = open_source(file)
-    return _READERS[options.format or format_of(opened)](opened, options, as_written=as_written)
+    kind = options.format or format_of(opened)
+    if kind in DELIMITED:
+        return read_delimited(opened, options, as_written=as_written)
+    if kind == "parquet":
+        return read_parquet(opened, options, as_written=as_written)
+    return _READERS.get(kind, read_statistical)(opened, options)
 
 
 def type_cells(
@@ -81,10 +78,7 @@ def type_cells(
     options = replace(
         options, categorical=tuple(x for x in names if x in categorical), numeric=tuple(numeric)
     )
-
-    def infer(name: str) -> TypedColumn:
-        return infer_column(cells, name, options, (known and known.get(name)) or None)
-
+    infer = partial(infer_column, cells, options=options, known=known or {})
     return _typed(cells, infer, names, options.categorical, notes)
 
 
@@ -199,15 +193,6 @@ def read_table(
         the option that settles it; ``--header-line`` there is `header_line` here, and so on.
     """
     given: dict[str, Any] = dict(locals())
-    choices = {
-        "format": FileFormat,
-        "decimal": DecimalMark,
-        "dates": DateOrder,
-        "ragged": RaggedRows,
-    }
-    for name, kind in choices.items():
-        if given[name] not in (None, *get_args(kind)):
-            raise InputError(f"{name}={given[name]!r} is not one of {get_args(kind)}.")
     given |= {name: _texts(given[name]) for name in ("ignore", "categorical", "numeric", "missing")}
     given |= {"sheet": None if sheet is None else str(sheet), "skip_lines": tuple(skip_lines)}
     table = read_file(given.pop("path"), ReadOptions(**given))

@@ -14,7 +14,7 @@ from gainwood.files.source import InputFile, format_of
 from gainwood.table.values import as_category
 
 
-def read_statistical(file: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
+def read_statistical(file: InputFile, options: ReadOptions) -> FileCells:
     """Read the codes, without those declared missing. Their labels go in the declarations."""
     try:
         import pyreadstat

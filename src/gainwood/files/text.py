@@ -1,7 +1,7 @@
 """Text cells: the differences that no reader of the file can see."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -19,9 +19,7 @@ def tidy(cells: pl.Series) -> pl.Series:
     """Trim padding and unify accents, no-break spaces and line ends; empty cells become null."""
     text = pl.first().str.strip_chars(_PADDING).str.replace_all("\u00a0", " ", literal=True)
     text = text.str.replace_all("\r\n", "\n", literal=True).str.normalize("NFC")
-    cells = cells.to_frame("").select(text).to_series()
-    is_empty = cells == ""
-    return cells.set(is_empty, None) if is_empty.any() else cells
+    return cells.to_frame("").select(text).to_series().replace("", None)
 
 
 def fold(text: str) -> str:
@@ -36,8 +34,7 @@ def folded_names(given: Iterable[str]) -> set[str]:
 
 def read_booleans(spellings: pl.Series) -> pl.Series:
     """Read 'true' and 'false' in any letter case; anything else becomes null."""
-    lower = spellings.str.to_lowercase()
-    return (lower == "true").set(~lower.is_in(["true", "false"]).fill_null(False), None)
+    return spellings.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
 
 
 def expand(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Series:
@@ -49,9 +46,3 @@ def expand(cells: pl.Series, distinct: pl.Series, values: pl.Series) -> pl.Serie
     places = pl.int_range(len(values), dtype=pl.UInt32, eager=True)
     rows = cells.replace_strict(distinct, places, default=None, return_dtype=pl.UInt32)
     return values.gather(rows.cast(pl.UInt32))
-
-
-def map_distinct(cells: pl.Series, function: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Apply a function to each distinct cell once."""
-    distinct = cells.drop_nulls().unique(maintain_order=True)
-    return expand(cells, distinct, function(distinct))

@@ -3,6 +3,7 @@
 import functools
 import zipfile
 import zlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -26,8 +27,11 @@ _DAY_ZERO, _MAC_DAY_ZERO = "1899-12-31 ", "1904-01-01 "
 _MOMENT = r"^[0-9]{4}-..-.. ..:"
 _MIDNIGHT = r"^([0-9]{4}-..-..) 00:00:00$"
 
+# Gives the chosen sheet's cells as one type, and loads each choice once.
+_Load = Callable[..., pl.DataFrame]
 
-def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) -> FileCells:
+
+def read_workbook(source: InputFile, options: ReadOptions) -> FileCells:
     """Read one sheet as text, so that it is typed exactly as the same table in a CSV file."""
     import fastexcel
 
@@ -38,7 +42,8 @@ def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) 
             check_size(content, source.name)
         book = fastexcel.read_excel(content)
         sheet = _chosen_sheet(book, source.name, options.sheet, notes)
-        grid = _with_durations(_grid(book, sheet, options.decimal), book, sheet)
+        load = functools.cache(functools.partial(_load, book, sheet))
+        grid = _with_durations(_grid(load, options.decimal), load)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{source.name} cannot be read as a workbook ({str(error).splitlines()[0]}). "
@@ -52,8 +57,7 @@ def read_workbook(source: InputFile, options: ReadOptions, *, as_written: bool) 
     lines = pl.int_range(1, grid.height + 1, eager=True)
     is_read = ~lines.is_in(options.skip_lines)
     head = _head(grid, is_read, layout.HEAD_ROWS + (options.header_line or 0))
-    header = layout.find_header(head, source.name, options)
-    layout.note_titles(head, header, notes)
+    header = layout.find_header(head, source.name, options, notes)
 
     is_body = is_read & (lines > header.line)
     body = pl.DataFrame([_shorten_moments(column) for column in grid.filter(is_body)])
@@ -84,32 +88,26 @@ def _chosen_sheet(book: "ExcelReader", source: str, wanted: str | None, notes: l
                 f"{source} has no sheet {quote(wanted)}. Give --sheet one of {listing(names, 20)}."
             )
         return matches[0]
-    chosen = _first_table(book)
-    if len(names) > 1:
-        others = listing(name for name in names if name != chosen)
-        notes.append(f"Read the sheet {quote(chosen)}; --sheet picks another ({others}).")
+    if len(names) == 1:
+        return names[0]
+    chosen = next((name for name in names if _holds_table(book, name)), names[0])
+    others = listing(name for name in names if name != chosen)
+    notes.append(f"Read the sheet {quote(chosen)}; --sheet picks another ({others}).")
     return chosen
 
 
-def _first_table(book: "ExcelReader") -> str:
+def _holds_table(book: "ExcelReader", name: str) -> bool:
     """Pass over hidden sheets and cover pages, which have under two rows or columns."""
-    if len(book.sheet_names) > 1:
-        for name in book.sheet_names:
-            sheet = book.load_sheet(name, header_row=None, n_rows=2, dtypes="string")
-            if sheet.visible == "visible" and sheet.width > 1 and sheet.total_height > 1:
-                return name
-    return book.sheet_names[0]
+    sheet = book.load_sheet(name, header_row=None, n_rows=2, dtypes="string")
+    return sheet.visible == "visible" and sheet.width > 1 and sheet.total_height > 1
 
 
 def _load(book: "ExcelReader", sheet: str, first_row: int = 0, **choices: Any) -> pl.DataFrame:
     return pl.DataFrame(book.load_sheet(sheet, header_row=None, skip_rows=first_row, **choices))
 
 
-def _grid(book: "ExcelReader", sheet: str, decimal: DecimalMark | None) -> pl.DataFrame:
+def _grid(load: _Load, decimal: DecimalMark | None) -> pl.DataFrame:
     """Give all cells as text; numbers in full, and with the decimal mark that will be expected."""
-    text, numbers = _load(book, sheet, dtypes="string"), _load(book, sheet, dtypes="float")
-    # Text such as '007' has a float too. Only a real number has a boolean.
-    booleans = functools.cache(lambda: _load(book, sheet, dtypes="boolean"))
 
     def mended(written: pl.Series, exact: pl.Series) -> pl.Series:
         # fastexcel rounds to nine decimals, and writes 6e24 out so that it looks like a code.
@@ -117,28 +115,29 @@ def _grid(book: "ExcelReader", sheet: str, decimal: DecimalMark | None) -> pl.Da
         needs_mending = rounded != exact
         is_suspect = rounded.abs() >= (0 if decimal == "comma" else 10.0**DIGITS_THAT_ALWAYS_FIT)
         if is_suspect.any():
-            needs_mending = needs_mending | (is_suspect & booleans()[written.name].is_not_null())
+            needs_mending = needs_mending | (is_suspect & _is_stored_number(written, load))
         spelled = exact.cast(pl.String).str.strip_suffix(".0")
         if decimal == "comma":
             spelled = spelled.str.replace(".", ",", literal=True)
         return spelled.zip_with(needs_mending.fill_null(False), written)
 
-    return pl.DataFrame(map(mended, text, numbers))
+    return pl.DataFrame(map(mended, load(dtypes="string"), load(dtypes="float")))
 
 
-def _with_durations(grid: pl.DataFrame, book: "ExcelReader", sheet: str) -> pl.DataFrame:
+def _is_stored_number(column: pl.Series, load: _Load) -> pl.Series:
+    """Text such as '007' has a float too. Only a real number has a boolean."""
+    return load(dtypes="boolean")[column.name].is_not_null()
+
+
+def _with_durations(grid: pl.DataFrame, load: _Load) -> pl.DataFrame:
     """Write out the cells formatted as [h]:mm, which as text are dates counted from day zero."""
-    names = []
-    # One cell's type is asked for, as fastexcel has none for a column of mixed cells.
-    one_row = functools.cache(lambda row: _load(book, sheet, row, n_rows=1))
     for column in grid:
         rows = (column.str.contains(_MOMENT) & ~column.str.starts_with(_DAY_ZERO)).arg_true()
-        if len(rows) and one_row(rows[0])[column.name].dtype == pl.Duration:
-            names.append(column.name)
-    if not names:
-        return grid
-    durations = _load(book, sheet, dtypes="duration")
-    return grid.with_columns(as_text(durations[name]).fill_null(grid[name]) for name in names)
+        # One cell's type is asked for, as fastexcel has none for a column of mixed cells.
+        if len(rows) and load(rows[0], n_rows=1)[column.name].dtype == pl.Duration:
+            durations = as_text(load(dtypes="duration")[column.name])
+            grid = grid.with_columns(durations.fill_null(column))
+    return grid
 
 
 def _shorten_moments(column: pl.Series) -> pl.Series:
