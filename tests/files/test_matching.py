@@ -54,6 +54,11 @@ def test_nothing_is_matched_where_two_would_fit():
         read("AB,Ab\n1,2\n", Column("ab", "number"))
 
 
+def test_one_column_does_not_stand_for_two_of_the_models():
+    with pytest.raises(InputError, match="no column 'AB', 'Ab', which the model needs"):
+        read("ab,x\n1,2\n", Column("AB", "number"), Column("Ab", "number"))
+
+
 def test_a_category_that_the_model_knows_with_padding_is_found():
     table = read("k,x\n a,1\na,2\n", Column("k", "category", (" a", "b")))
     assert table.frame["k"].to_list() == [" a", " a"]

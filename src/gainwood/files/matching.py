@@ -1,7 +1,7 @@
 """Reading cells by a model's schema, instead of guessing their types again."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
@@ -24,24 +24,16 @@ _PARSERS: dict[str, Callable[[pl.Series], pl.Series]] = {
 }
 
 
-class _Lookalikes:
-    """Finds the one known text that another differs from only in letter case or padding.
+def _key(text: str) -> str:
+    """Pass over letter case and padding, and the leading zeros that spreadsheets drop."""
+    return fold(text.zfill(_LONGEST_CODE) if text.isdecimal() else text)
 
-    Leading zeros are padding too, since a spreadsheet drops them from a code.
-    """
 
-    def __init__(self, known: Iterable[str]) -> None:
-        self._by_key: dict[str, list[str]] = defaultdict(list)
-        for text in known:
-            self._by_key[self._key(text)].append(text)
-
-    @staticmethod
-    def _key(text: str) -> str:
-        return fold(text.zfill(_LONGEST_CODE) if text.isdecimal() else text)
-
-    def only_match(self, text: str) -> str | None:
-        fitting = self._by_key.get(self._key(text), [])
-        return text if text in fitting else fitting[0] if len(fitting) == 1 else None
+def _by_key(texts: Iterable[str]) -> dict[str, str]:
+    """Index texts by their keys, less those that share one: neither would be the only match."""
+    keys = {text: _key(text) for text in texts}
+    counts = Counter(keys.values())
+    return {key: text for text, key in keys.items() if counts[key] == 1}
 
 
 def match_names(
@@ -50,13 +42,12 @@ def match_names(
     """Map each wanted name to the file's column of that name, forgiving case and padding."""
     present = set(table.frame.columns)
     found = {name: name for name in wanted if name in present}
-    absent = [name for name in wanted if name not in present]
-    if absent:
-        spare, rivals = _Lookalikes(present - set(found)), _Lookalikes(set(absent))
-        for name in absent:
-            if (match := spare.only_match(name)) is not None and rivals.only_match(name):
-                found[name] = match
-                notes.append(f"Took the column {quote(match)} as {quote(name)}.")
+    if by_key := _by_key(name for name in wanted if name not in present):
+        spare = _by_key(present.difference(found))
+        for key, name in by_key.items():
+            if key in spare:
+                found[name] = spare[key]
+                notes.append(f"Took the column {quote(spare[key])} as {quote(name)}.")
     if absent := [name for name in wanted if name not in found]:
         raise InputError(
             f"{table.source} has no column {listing(absent)}, which {purpose}. Its columns are "
@@ -136,12 +127,11 @@ def _match_categories(text: TextColumn, known: Column, *, is_mixed: bool) -> Typ
     by_text = {str(category): category for category in known.categories}
     texts, written = list(by_text), text.distinct
     values = written.zip_with(written.is_in(texts), text.tidied)
-    unknown = (values.is_not_null() & ~values.is_in(texts)).arg_true()
-    if len(unknown):
-        lookalikes = _Lookalikes(texts)
-        suffix = ".0" if text.table.column(text.name).dtype.is_float() else ""
-        cells = [lookalikes.only_match(x.removesuffix(suffix)) or x for x in values.gather(unknown)]
-        values = values.scatter(unknown, cells)
+    if len(unknown := (values.is_not_null() & ~values.is_in(texts)).arg_true()):
+        by_key, is_float = _by_key(texts), text.table.column(text.name).dtype.is_float()
+        cells = ((x, x.removesuffix(".0") if is_float else x) for x in values.gather(unknown))
+        matched = [bare if bare in by_text else by_key.get(_key(bare), x) for x, bare in cells]
+        values = values.scatter(unknown, matched)
     typed = TypedColumn(text.by_row(values))
     is_changed = (values != written) & values.is_in(texts)
     if len(changed := written.filter(is_changed)):
