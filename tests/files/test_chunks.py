@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 from gainwood.errors import InputError
 from gainwood.files import chunks
+from gainwood.files.decoding import EXAMINED_BYTES
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import read_cells, type_cells
 
@@ -43,6 +44,16 @@ def test_chunks_add_up_to_the_whole(in_chunks, encoding, top, options):
     options = ReadOptions(**options)
     path, parts = in_chunks((top + ROWS).encode(encoding), options)
     assert_frame_equal(pl.concat(part.frame for part in parts), read_cells(path, options).frame)
+
+
+def test_a_late_chunk_does_not_guess_an_encoding_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "BYTES_A_CHUNK", EXAMINED_BYTES)
+    text = "town,n\n" + "Paris,1\n" * (EXAMINED_BYTES // 7) + "Besançon,2\n"
+    (path := tmp_path / "table.csv").write_bytes(text.encode("cp1252"))
+    with pytest.raises(InputError, match=r"is not valid UTF-8.*--encoding"):
+        chunks.chunks_of([path], ReadOptions())[-1].read(as_written=True)
+    last = chunks.chunks_of([path], ReadOptions(encoding="cp1252"))[-1]
+    assert last.read(as_written=True).frame.row(-1) == ("Besançon", "2")
 
 
 def test_the_two_numbers_of_a_place_add_up_to_its_line(in_chunks):

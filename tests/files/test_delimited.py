@@ -12,6 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from gainwood.errors import InputError
+from gainwood.files.decoding import EXAMINED_BYTES
 from gainwood.files.options import ReadOptions
 from gainwood.files.reading import read_cells, read_file, read_table
 
@@ -102,6 +103,15 @@ def test_the_encoding_is_found_where_few_words_repeat(encoding, cells):
 def test_the_encoding_is_found_where_accents_come_late(encoding):
     text = "city,n\n" + "Paris,1\n" * 30_000 + "Zürich,2\nKöln,3\nMünchen,4\n"
     assert read(text.encode(encoding))["city"].tail(3).to_list() == ["Zürich", "Köln", "München"]
+
+
+@pytest.mark.parametrize("last", ["Besançon,2", '"Besançon, Doubs",2', 'Besançon 6",2', "Sète"])
+def test_accents_past_the_examined_bytes_are_refused_until_the_encoding_is_named(last):
+    n_rows = EXAMINED_BYTES // 7
+    content = ("city,n\n" + "Paris,1\n" * n_rows + last).encode("cp1252")
+    with pytest.raises(InputError, match=rf"line {n_rows + 2}, is not valid UTF-8.*--encoding"):
+        read(content)
+    assert read(content, encoding="cp1252", ragged="pad")["city"][-1] in last
 
 
 def test_a_guessed_encoding_is_reported_with_a_word_to_check():

@@ -11,7 +11,7 @@ import polars as pl
 
 from gainwood.files import delimited, parquet
 from gainwood.files.cells import FileCells
-from gainwood.files.decoding import guessed_encoding
+from gainwood.files.decoding import EXAMINED_BYTES, guessed_encoding
 from gainwood.files.options import DELIMITED, FileFormat, ReadOptions, format_by_extension
 from gainwood.files.reading import read_cells
 from gainwood.files.source import GZIP_SIGNATURE, InputFile, url_of
@@ -138,7 +138,7 @@ def _parquet_chunks(whole: Chunk) -> list[Chunk]:
 def _text_chunks(whole: Chunk) -> Iterator[Chunk]:
     """Cut at line ends outside quotes. Packed files and UTF-16 cannot be cut, and stay whole."""
     with whole.path.open("rb") as file:
-        head = file.read(_LONGEST_ROW_BYTES)
+        head = file.read(EXAMINED_BYTES)
         if head.startswith(GZIP_SIGNATURE) or b"\0" in head or b"\n" not in head:
             yield whole
             return
@@ -161,8 +161,7 @@ def _text_chunks(whole: Chunk) -> Iterator[Chunk]:
 def _layout_for_the_rest(whole: Chunk, head: bytes) -> tuple[bytes, ReadOptions]:
     """The header's bytes, and options that keep later chunks from guessing what the first shows."""
     source, options = InputFile(whole.name, head), whole.options
-    if not (options.encoding or head.isascii()):
-        options = replace(options, encoding=guessed_encoding(source))
+    options = replace(options, encoding=options.encoding or guessed_encoding(source))
     _, separator, header = delimited.opened(source, options, [])
     options = replace(options, separator=separator, header_line=min(header.line, 1))
     lines = head.splitlines(keepends=True)[max(header.line - 1, 0) : header.last_line]

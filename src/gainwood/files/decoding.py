@@ -6,7 +6,7 @@ import re
 from gainwood.errors import InputError
 from gainwood.files.source import InputFile
 
-_EXAMINED_BYTES = 1 << 22
+EXAMINED_BYTES = 1 << 22
 
 
 def as_utf8(file: InputFile, encoding: str | None, notes: list[str]) -> InputFile:
@@ -27,14 +27,14 @@ def as_utf8(file: InputFile, encoding: str | None, notes: list[str]) -> InputFil
 
 def guessed_encoding(file: InputFile) -> str:
     """Name the encoding of a text file."""
-    head = file.data[:_EXAMINED_BYTES]
+    head = file.data[:EXAMINED_BYTES]
     if head.isascii() and b"\0" not in head:  # Nothing to decode, and chardet is slow to load.
         return "ascii"
     import chardet
 
     encoding = chardet.detect(
         head,
-        max_bytes=_EXAMINED_BYTES,
+        max_bytes=EXAMINED_BYTES,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         # The first two would claim a terminal's colour codes; Windows writes supersets of the rest.
         exclude_encodings=["iso-2022-jp", "iso-2022-kr", "shift_jis_2004", "euc_kr"],
