@@ -13,6 +13,9 @@ from gainwood.files.options import ReadOptions
 from gainwood.files.source import InputFile, format_of
 from gainwood.table.values import as_category
 
+# A width may follow the name of a SAS format, as in SEXF8., and no name ends in a digit.
+_WIDTH = "0123456789."
+
 
 def read_statistical(file: InputFile, options: ReadOptions) -> FileCells:
     """Read the codes, without those declared missing. Their labels go in the declarations."""
@@ -31,7 +34,8 @@ def read_statistical(file: InputFile, options: ReadOptions) -> FileCells:
         path = Path(file.name)  # SAS keeps its labels in a catalog.
         for catalog in (path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")):
             if kind == "sas7bdat" and catalog.is_file():
-                label_sets |= pyreadstat.read_sas7bcat(catalog, **choices)[1].value_labels
+                found = pyreadstat.read_sas7bcat(catalog, **choices)[1].value_labels
+                label_sets |= {name.rstrip("."): labels for name, labels in found.items()}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         raise InputError(
             f"{file.name} cannot be read as a .{kind} file ({error}). Save it again, or as CSV."
@@ -44,7 +48,8 @@ def read_statistical(file: InputFile, options: ReadOptions) -> FileCells:
     columns = [whole_as_integers(nan_as_null(unnamed(column))) for column in empty_as_null(frame)]
     declarations = []
     for name, column in zip(frame.columns, columns, strict=True):
-        labels = label_sets.get(meta.variable_to_label.get(name), {})
+        label_set = meta.variable_to_label.get(name, "")
+        labels = label_sets.get(label_set.rstrip(_WIDTH) if kind == "sas7bdat" else label_set, {})
         # A scale with labels only at its ends, or an age with one for 99, stays numbers.
         is_category = labels and (
             meta.variable_measure.get(name) == "nominal" or set(column.drop_nulls()) <= set(labels)
