@@ -125,6 +125,12 @@ def test_a_workbooks_stored_numbers_contradict_nothing(gainwood):
         assert answers(gainwood("predict m.json new.xlsx")) == ["high", "low"]
 
 
+def test_a_workbooks_text_is_read_as_the_training_cells_were(gainwood):
+    fitted(gainwood, AMOUNTS)
+    pl.DataFrame({"x": ["25.000", "12.000"], "z": "a"}).write_excel("new.xlsx")
+    assert answers(gainwood("predict m.json new.xlsx")) == ["high", "low"]
+
+
 def test_evaluate_reads_the_target_as_it_was_written(gainwood):
     rows = "".join(f"{kind};{amount}\n" for kind, amount in [("a", "25.000,0"), ("b", "2,5")] * 9)
     fitted(gainwood, "kind;amount\n" + rows, "--task regression")

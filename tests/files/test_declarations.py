@@ -3,6 +3,7 @@
 import io
 import sys
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import pandas as pd
 import polars as pl
@@ -82,6 +83,11 @@ def test_many_fractions_in_json_strings_are_measurements_unless_two_would_merge(
     assert column(range(10_000, 10_030)).dtype == pl.String
 
 
+def test_json_strings_take_their_decimal_mark_from_the_other_columns():
+    text = '{"amount": "5.415,24", "units": "1.495"}\n'
+    assert read(text, numeric=["amount", "units"]).rows() == [(5415.24, 1495)]
+
+
 def test_json_pasted_with_its_fence():
     assert read('```json\n[{"a": 1}]\n```\n', format="jsonl").rows() == [(1,)]
 
@@ -129,6 +135,37 @@ def test_a_sas_transport_file(tmp_path):
     frame = pl.DataFrame({"dose": [1.5, None], "day": [date(2031, 5, 4), date(2031, 5, 5)]})
     pyreadstat.write_xport(frame, tmp_path / "trial.xpt")
     assert read_table(tmp_path / "trial.xpt").rows() == frame.rows()
+
+
+writes_sas = pytest.mark.skipif(
+    not hasattr(pyreadstat, "write_sas7bdat"), reason="This pyreadstat only reads the format."
+)
+
+
+@writes_sas
+@pytest.mark.parametrize("how", [{}, {"compress": True}, {"is_64bit": False}], ids=str)
+def test_a_sas_data_set_with_special_missing_values(tmp_path, how):
+    days = [date(2031, 5, 4), date(1959, 1, 2), None]
+    frame = pd.DataFrame({"dose": [1.5, "A", None], "day": days, "town": ["Zürich", "", "Oslo"]})
+    path = tmp_path / "trial.sas7bdat"
+    pyreadstat.write_sas7bdat(frame, path, missing_user_values={"dose": ["A"]}, **how)
+    expected = [(1.5, days[0], "Zürich"), (None, days[1], None), (None, None, "Oslo")]
+    assert read_table(path).rows() == expected
+
+
+@writes_sas
+@pytest.mark.parametrize(
+    ("catalog", "sas_format"), [("survey.sas7bcat", "SEXF."), ("formats.sas7bcat", "SEXF8.")]
+)
+def test_sas_labels_come_from_a_catalog(tmp_path, monkeypatch, catalog, sas_format):
+    path = tmp_path / "survey.sas7bdat"
+    pyreadstat.write_sas7bdat(SURVEY, path, variable_format={"sex": sas_format})
+    assert read_table(path)["sex"].to_list() == [1, 2, 9]
+    (tmp_path / catalog).touch()
+    # pyreadstat writes no catalog, so its reading of one is stood in for.
+    meta = SimpleNamespace(value_labels={"SEXF.": LABELS["sex"]})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_, **__: (None, meta))
+    assert read_table(path)["sex"].to_list() == ["man", "woman", "refused"]
 
 
 @pytest.mark.parametrize("name", ["a.sav", "a.dta", "a.sas7bdat", "a.xpt"])

@@ -151,6 +151,19 @@ def test_a_workbooks_numbers_have_no_decimal_mark_to_doubt(tmp_path):
     assert read_table(path, decimal="comma").rows() == [(1.234, 1234), (7, 1.234), (1.5e-12, 0.5)]
 
 
+def test_a_workbooks_text_takes_its_decimal_mark_from_the_other_columns(tmp_path):
+    rows = [("amount", "units", "rate"), ("5.415,24", "1.495", 1.495), ("315,88", 248, 248)]
+    path = workbook(tmp_path / "book.xlsx", {"Data": rows})
+    table = read_file(path, ReadOptions())
+    assert table.frame.rows() == [(5415.24, 1495, 1.495), (315.88, 248, 248)]
+    assert table.notes == ["Column 'units': read '1.495' as 1495; --decimal changes that."]
+    workbook(path, {"Data": [("units", "rate"), ("1.495", 0.5)]})
+    assert read_table(path).rows() == [(1.495, 0.5)]
+    workbook(path, {"Data": [("amount", "units", "rate"), ("2,5", "1.495", 0.5)]})
+    with pytest.raises(InputError, match=r"column 'units': '1.495' could be.*--decimal"):
+        read_table(path)
+
+
 def test_narrow_floats_and_markup_reach_a_workbook_as_they_print(tmp_path):
     frame = pl.DataFrame({"x": pl.Series([0.1], dtype=pl.Float32), "text": ["<r>a & b</r>"]})
     write_table(frame, path := tmp_path / "table.xlsx")

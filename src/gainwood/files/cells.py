@@ -59,6 +59,8 @@ class Declaration:
     date_pattern: str | None = None
     """In the notation of `strftime`."""
     value_labels: Mapping[str, str] | None = None
+    may_group_by_points: bool = False
+    """Whether 1.234 is text there, and so could be 1234, in a format that also stores numbers."""
 
 
 @dataclass

@@ -114,7 +114,7 @@ def _document_rows(text: str, source: str) -> list[Any] | None:
 def _declared(values: list[Any]) -> Declaration:
     """Strings are not numbers, unless they are so written because JSON has no infinity."""
     is_text = set(map(type, values)) <= {str, type(None)} and not {"inf", "-inf"} & set(values)
-    return Declaration("text" if is_text else None)
+    return Declaration("text" if is_text else None, may_group_by_points=is_text)
 
 
 def _column(name: str, values: list[Any]) -> pl.Series:

@@ -150,7 +150,8 @@ class TextColumn:
         if (cell := self._ambiguous_number) is None:
             return None
         separator, known, has_comma = self.table.separator, self.known.decimal, "," in cell
-        shown = self.table.decimal_marks if separator or has_comma else {"point"}
+        is_text = separator or has_comma or self.declared.may_group_by_points
+        shown = self.table.decimal_marks if is_text else {"point"}
         mark: DecimalMark
         if known and (known in shown or not shown):
             mark = known

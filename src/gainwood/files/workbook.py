@@ -11,8 +11,8 @@ import polars as pl
 from gainwood.errors import InputError
 from gainwood.files import layout
 from gainwood.files.body import drop_non_data
-from gainwood.files.cells import FileCells, as_text
-from gainwood.files.numbers import DIGITS_THAT_ALWAYS_FIT
+from gainwood.files.cells import Declaration, FileCells, as_text
+from gainwood.files.numbers import AMBIGUOUS, DIGITS_THAT_ALWAYS_FIT, HEAD_CELLS, shown_mark
 from gainwood.files.options import ReadOptions
 from gainwood.files.phrases import listing, quote
 from gainwood.files.source import InputFile
@@ -44,6 +44,7 @@ def read_workbook(source: InputFile, options: ReadOptions) -> FileCells:
         sheet = _chosen_sheet(book, source.name, options.sheet, notes)
         load = functools.cache(functools.partial(_load, book, sheet))
         grid = _with_durations(_grid(load, options.decimal), load)
+        declarations = [_declared(column, load) for column in grid]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{source.name} cannot be read as a workbook ({str(error).splitlines()[0]}). "
@@ -63,7 +64,7 @@ def read_workbook(source: InputFile, options: ReadOptions) -> FileCells:
     body = pl.DataFrame([_shorten_moments(column) for column in grid.filter(is_body)])
     lines = lines.filter(is_body)
     table = FileCells(body, source.name, lambda row: f"line {lines[row]}", notes)
-    layout.name_columns(table, header.names, options)
+    layout.name_columns(table, header.names, options, declarations)
     drop_non_data(table, keep_empty_rows=False)
     return table
 
@@ -127,6 +128,15 @@ def _grid(load: _Load, decimal: DecimalMark | None) -> pl.DataFrame:
 def _is_stored_number(column: pl.Series, load: _Load) -> pl.Series:
     """Text such as '007' has a float too. Only a real number has a boolean."""
     return load(dtypes="boolean")[column.name].is_not_null()
+
+
+def _declared(column: pl.Series, load: _Load) -> Declaration:
+    """Tell a column whose 1.234 is text. One that shows its decimal mark is spared the test."""
+    is_ambiguous = column.str.contains(AMBIGUOUS)
+    if not is_ambiguous.any() or shown_mark(column.head(HEAD_CELLS)):
+        return Declaration()
+    is_stored = (is_ambiguous & _is_stored_number(column, load)).any()
+    return Declaration(may_group_by_points=not is_stored)
 
 
 def _with_durations(grid: pl.DataFrame, load: _Load) -> pl.DataFrame:
