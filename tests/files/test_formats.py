@@ -138,6 +138,13 @@ def test_a_word_among_a_workbooks_durations_and_a_negative_one(tmp_path):
     ]
 
 
+def test_an_empty_cell_beside_a_workbooks_first_date_logs_nothing(tmp_path, caplog):
+    frame = pl.DataFrame({"n": [None, 1], "day": [date(2031, 5, 4), date(2031, 5, 5)]})
+    write_table(frame, path := tmp_path / "book.xlsx")
+    assert_frame_equal(read_table(path), frame)
+    assert not caplog.records
+
+
 def test_a_workbook_tells_huge_numbers_from_long_codes(tmp_path):
     rows = [(5.97e24, "100000000000000000000"), (6.4e23, "100000000000000000001")]
     path = workbook(tmp_path / "book.xlsx", {"Data": [("mass", "code"), *rows]})

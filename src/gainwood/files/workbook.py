@@ -141,12 +141,13 @@ def _declared(column: pl.Series, load: _Load) -> Declaration:
 
 def _with_durations(grid: pl.DataFrame, load: _Load) -> pl.DataFrame:
     """Write out the cells formatted as [h]:mm, which as text are dates counted from day zero."""
-    for column in grid:
-        rows = (column.str.contains(_MOMENT) & ~column.str.starts_with(_DAY_ZERO)).arg_true()
-        # One cell's type is asked for, as fastexcel has none for a column of mixed cells.
-        if len(rows) and load(rows[0], n_rows=1)[column.name].dtype == pl.Duration:
-            durations = as_text(load(dtypes="duration")[column.name])
-            grid = grid.with_columns(durations.fill_null(column))
+    are_dated = (x.str.contains(_MOMENT) & ~x.str.starts_with(_DAY_ZERO) for x in grid)
+    first_rows = {is_dated.name: is_dated.arg_true().first() for is_dated in are_dated}
+    # One cell's type is asked for, as fastexcel has none for mixed cells, and logs empty ones.
+    for row in set(first_rows.values()) - {None}:
+        firsts = load(row, n_rows=1, use_columns=lambda x, at=row: first_rows.get(x.name) == at)
+        for name in firsts.select(pl.col(pl.Duration)).columns:
+            grid = grid.with_columns(as_text(load(dtypes="duration")[name]).fill_null(grid[name]))
     return grid
 
 
