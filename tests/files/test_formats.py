@@ -138,6 +138,13 @@ def test_a_word_among_a_workbooks_durations_and_a_negative_one(tmp_path):
     ]
 
 
+def test_an_empty_cell_beside_a_workbooks_first_date_logs_nothing(tmp_path, caplog):
+    frame = pl.DataFrame({"n": [None, 1], "day": [date(2031, 5, 4), date(2031, 5, 5)]})
+    write_table(frame, path := tmp_path / "book.xlsx")
+    assert_frame_equal(read_table(path), frame)
+    assert not caplog.records
+
+
 def test_a_workbook_tells_huge_numbers_from_long_codes(tmp_path):
     rows = [(5.97e24, "100000000000000000000"), (6.4e23, "100000000000000000001")]
     path = workbook(tmp_path / "book.xlsx", {"Data": [("mass", "code"), *rows]})
@@ -149,6 +156,19 @@ def test_a_workbooks_numbers_have_no_decimal_mark_to_doubt(tmp_path):
     assert read_table(path).rows() == [(1.234, 2.5)]
     path = workbook(path, {"Data": [("a", "b"), (1.234, "1.234"), (7, "1,234"), (1.5e-12, 0.5)]})
     assert read_table(path, decimal="comma").rows() == [(1.234, 1234), (7, 1.234), (1.5e-12, 0.5)]
+
+
+def test_a_workbooks_text_takes_its_decimal_mark_from_the_other_columns(tmp_path):
+    rows = [("amount", "units", "rate"), ("5.415,24", "1.495", 1.495), ("315,88", 248, 248)]
+    path = workbook(tmp_path / "book.xlsx", {"Data": rows})
+    table = read_file(path, ReadOptions())
+    assert table.frame.rows() == [(5415.24, 1495, 1.495), (315.88, 248, 248)]
+    assert table.notes == ["Column 'units': read '1.495' as 1495; --decimal changes that."]
+    workbook(path, {"Data": [("units", "rate"), ("1.495", 0.5)]})
+    assert read_table(path).rows() == [(1.495, 0.5)]
+    workbook(path, {"Data": [("amount", "units", "rate"), ("2,5", "1.495", 0.5)]})
+    with pytest.raises(InputError, match=r"column 'units': '1.495' could be.*--decimal"):
+        read_table(path)
 
 
 def test_narrow_floats_and_markup_reach_a_workbook_as_they_print(tmp_path):
