@@ -2,6 +2,7 @@
 
 import math
 import sqlite3
+from contextlib import closing
 
 import numpy as np
 import polars as pl
@@ -13,9 +14,12 @@ from gainwood.errors import InputError
 from gainwood.export.dialects import DIALECTS, find_dialect
 from gainwood.export.sql import to_sql
 from gainwood.export.sql_values import Speller
+from gainwood.model import Model
+from gainwood.settings import Settings
 from gainwood.table.encode import encode_training
 from gainwood.table.schema import Column
 from support import awkward, exports, shapes
+from support.fitting import fit_tree
 
 NUMBER = Column("x", "number")
 
@@ -29,15 +33,17 @@ def test_a_small_tree_reads_as_its_branches_do():
         Column("windy", "category", (False, True)),
     ]
     tree = shapes.build(shapes.groups(0, {0: 0, 1: 0, 2: 1}, windy, humid), columns)
+    outlook, wind = "NULLIF(`outlook`, '') COLLATE BINARY", "NULLIF(`windy`, '')"
+    is_windy = f"({wind} + 0 = 1 OR {wind} LIKE 'true')"
     assert to_sql(tree, "sqlite").splitlines() == [
         "CASE",
-        "  WHEN `outlook` COLLATE BINARY IN ('fog', 'rain') THEN CASE",
-        "    WHEN `windy` = 0 THEN 'yes'",
-        "    WHEN `windy` = 1 OR `windy` IS NULL THEN 'no'",
+        f"  WHEN {outlook} IN ('fog', 'rain') THEN CASE",
+        f"    WHEN {is_windy} = 0 THEN 'yes'",
+        f"    WHEN {is_windy} = 1 OR {wind} IS NULL THEN 'no'",
         "    ELSE 'yes'",
         "  END",
-        "  WHEN `outlook` COLLATE BINARY = 'sun' THEN CASE",
-        "    WHEN `humidity` <= 77.5 THEN 'yes'",
+        f"  WHEN {outlook} = 'sun' THEN CASE",
+        "    WHEN NULLIF(`humidity`, '') + 0 <= 77.5 THEN 'yes'",
         "    ELSE 'no'",
         "  END",
         "  ELSE 'no'",
@@ -120,3 +126,26 @@ def test_wrong_arguments_are_answered_with_the_choices():
     with pytest.raises(InputError, match="'label', 'probabilities' or 'leaf'"):
         to_sql(tree, output="class")
     assert find_dialect("MariaDB") is find_dialect("mysql")
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "c45"])
+def test_sqlite_answers_a_table_of_text_as_it_does_the_typed_one(algorithm):
+    rng = np.random.default_rng(0)
+    cells = {
+        "amount": rng.lognormal(2, 2, 300).round(2),
+        "plan": rng.choice(["a", "b", "c"], 300),
+        "auto": rng.random(300) < 0.5,
+        "since": np.datetime64("2020-01-01") + rng.integers(900, size=300),
+    }
+    X = pl.DataFrame(
+        [pl.Series(name, x).scatter(rng.integers(300, size=30), None) for name, x in cells.items()]
+    )
+    y = (cells["amount"] > 9) ^ (rng.random(300) < 0.2)
+    tree = fit_tree(X, y * 1, Settings(algorithm=algorithm, prune=False))
+    rows = [["" if cell is None else str(cell) for cell in row] for row in X.rows()]
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE TABLE t (amount TEXT, plan TEXT, auto TEXT, since TEXT)")
+        connection.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", rows)
+        found = connection.execute(f"SELECT {to_sql(tree, 'sqlite')} FROM t").fetchall()
+    assert tree.tested_columns == [0, 1, 2, 3]
+    assert [label for (label,) in found] == Model(tree).predict(X).tolist()

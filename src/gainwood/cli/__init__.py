@@ -1,5 +1,6 @@
 """The `gainwood` command. Each subcommand is a module, registered in `app`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -22,13 +23,16 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors=errors)  # whatever the locale
     # Importing numba and polars makes a million objects and no garbage; looking for it costs more
-    # time than fitting a small table, during the run and again at exit.
+    # time than fitting a small table.
     gc.set_threshold(1_000_000)
     # NumPy's BLAS gets too little work for the threads that it would start and keep spinning.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    # Unloading those libraries takes as long as a small fit. Handlers run last in, first out, so
+    # this one ends the process once those of Dask and of temporary files have run.
+    status: list[int] = []
+    atexit.register(lambda: status and os._exit(status[0]))
+    status.append(run(sys.argv[1:]))
+    sys.exit(status[0])
 
 
 def run(arguments: Sequence[str]) -> int:

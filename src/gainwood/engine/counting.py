@@ -42,7 +42,7 @@ class _Sums(NamedTuple):
 def recount(nodes: Nodes, training: Training, divides_rows: bool = False) -> Nodes:
     """The same tests with a table's counts, means and standard deviations; see `recount_over`."""
     n_classes = len(training.schema.classes)
-    return recount_over(nodes, lambda ask, merge: ask(training), n_classes, divides_rows)
+    return recount_over(nodes, training.combine, n_classes, divides_rows)
 
 
 def recount_over(

@@ -48,6 +48,12 @@ class Dialect:
     """A pattern for what no column's name can hold."""
     longest_name: int | None = None
 
+    # Cells that may be text whatever they stand for, as in a table that was imported from CSV
+    cell: str = "{0}"
+    """A column, with NULL for an empty text."""
+    as_number: str = "{0}"
+    as_boolean: str = "{0}"
+
     # Numbers
     is_nan: str | None = None
     """NaN is missing to a tree, but the largest number to most databases that can store it."""
@@ -164,6 +170,10 @@ SQLITE = Dialect(
     # In double quotes, the name of an absent column is taken for a text, without an error.
     name_quotes=("`", "`"),
     name_key=_ascii_lower,
+    # `.import` makes every column text, which SQLite then compares with a number letter by letter.
+    cell="NULLIF({0}, '')",
+    as_number="{0} + 0",
+    as_boolean="({0} + 0 = 1 OR {0} LIKE 'true')",
     double="{0}",
     rounds_twice=True,
     mixes_types=True,

@@ -23,13 +23,18 @@ class ColumnTests:
         dialect = speller.dialect
         self._column, self._speller = column, speller
         self._categories: dict[Category, str] = {}
-        name = self._operand = speller.name(column.name)
+        name = speller.name(column.name)
+        name = self._operand = name if "" in column.categories else dialect.cell.format(name)
         types = set(map(type, column.categories))
         speller.check_one_type(column.categories, f"all the values of column {column.name!r}")
         if str in types:
             operand, self._text_end = _text_operand(column, dialect)
             self._operand = operand.format(name)
-        elif column.kind not in ("category", "number", "integer"):
+        elif types == {bool}:
+            self._operand = dialect.as_boolean.format(name)
+        elif column.kind in ("category", "number", "integer"):
+            self._operand = dialect.as_number.format(name)
+        else:
             temporal = dialect.temporal.get("instant" if column.utc else column.kind)
             if temporal is None:
                 raise speller.refusal(

@@ -80,7 +80,8 @@ def _from_arrow(array: Any, name: str, exact: bool) -> Raw:
     if array.type == pa.string_view():
         array = array.cast(pa.large_string())
     if array.type in (pa.string(), pa.large_string()):
-        array = array.dictionary_encode()
+        raw = _from_arrow_dictionary(array.dictionary_encode(), name)
+        return from_used_codes(raw.values, raw.labels)
     if pa.types.is_dictionary(array.type):
         return _from_arrow_dictionary(array, name)
     if pa.types.is_integer(array.type) or pa.types.is_boolean(array.type):

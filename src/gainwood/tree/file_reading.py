@@ -122,7 +122,7 @@ class _NodeReader:
         if not is_category:
             return 0 if node.threshold is None else _cut(node.threshold, column)
         if column.name not in self.categories:
-            self.categories[column.name] = {x: at for at, x in enumerate(column.categories)}
+            self.categories[column.name] = column.positions()
         positions = self.categories[column.name]
         branches = {positions.get(x, -1): at for at, group in enumerate(node.groups) for x in group}
         _require(-1 not in branches, "a category is not in the schema")

@@ -154,9 +154,9 @@ def cut_off(nodes: Nodes, where: NDArray[np.bool_], outcome: Outcome) -> Nodes:
     return select(marked, level_order(nodes.first_child, n_children))
 
 
-def with_leaves_at(tree: Tree, where: NDArray[np.bool_]) -> Tree:
+def with_leaves_at(tree: Tree, where: NDArray[np.bool_], outcome: Outcome = Outcome.PRUNED) -> Tree:
     """Prune a model at the marked nodes. Every node that remains keeps its answer."""
     nodes = tree.nodes
     kept = level_order(nodes.first_child, np.where(where, 0, nodes.n_children))
-    pruned = cut_off(nodes, where, Outcome.PRUNED)
+    pruned = cut_off(nodes, where, outcome)
     return replace(tree, nodes=pruned, value=tree.value[kept], decision=tree.decision[kept])

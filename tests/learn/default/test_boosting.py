@@ -74,5 +74,4 @@ def test_predictions_are_the_sum_of_the_trees_compiled_or_not(link):
             scores[row] += node.step
     expected = [scores, 1 / (1 + np.exp(-scores)), np.exp(scores)][link]
     assert predicted == pytest.approx(expected)
-    assert model.fitted == pytest.approx(expected)
     assert np.mean((predicted - y) ** 2) < np.mean((model.left_out - y) ** 2) < 0.5 * y.var()

@@ -181,3 +181,25 @@ def test_shuffling_a_table_that_is_sampled_does_not_change_the_tree():
     one, other = gw.TreeClassifier().fit(X, y), gw.TreeClassifier().fit(X[order], y[order])
     assert one.get_n_leaves() > 4
     assert one.to_text() == other.to_text()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_large_groups_leave_the_signal_of_the_small_ones(seed):
+    rng = np.random.default_rng(seed)
+    customer, size = np.append(np.repeat([0, 1], 24), 2 + np.arange(120) // 2), np.arange(62) % 2
+    own = np.append([-2, 2], rng.normal(size=60))
+    y = (1.5 * size + own)[customer] + 0.1 * rng.normal(size=168)
+    X = {"customer_id": customer, "size": size[customer], "hour": rng.random(168)}
+    tree = gw.TreeRegressor().fit(X, y).tree_
+    assert tree.schema.columns[0].identifier
+    assert tree.nodes.column[0] == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_chance_events_of_a_rare_class_get_no_tiny_leaves(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.lognormal(size=(8000, 30)).round(1)
+    y = rng.random(8000) < 0.003 * np.exp(0.8 * (X[:, :4] > 1).sum(axis=1))
+    nodes = gw.TreeClassifier().fit(X, y).tree_.nodes
+    assert nodes.n_leaves > 4
+    assert nodes.weight.min() >= 10

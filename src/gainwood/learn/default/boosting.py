@@ -54,10 +54,8 @@ class Boosted:
     trees: Trees
     is_significant: NDArray[np.bool_]
     """For each binned column, whether it gained more than chance would have it."""
-    fitted: Floats
-    """Each training row's answer."""
     left_out: Floats
-    """The same, less what the row itself added to it."""
+    """Each training row's answer, less what the row itself added to it."""
 
     @property
     def tested_columns(self) -> Ints:
@@ -157,8 +155,7 @@ def boost(
         trees.roots[:n_trees],
     )
     is_significant = columns["is_significant"] > 0
-    fitted, left_out = _inverse_link(scores, link), _inverse_link(scores - own, link)
-    return Boosted(link, start, trees, is_significant, fitted, left_out)
+    return Boosted(link, start, trees, is_significant, _inverse_link(scores - own, link))
 
 
 def _inverse_link(scores: Floats, link: int) -> Floats:

@@ -60,11 +60,14 @@ class Ensemble:
     forest_share: float
 
     def predict(self, table: Encoded, n_fitted: int = 0) -> Floats:
-        """`n_fitted` is the size of the sample, if the table begins with its rows."""
+        """`n_fitted` is the size of the sample, if the table begins with its rows.
+
+        Boosting answers those without their own pull, or a tree would single out chance events.
+        """
         answers = np.zeros((table.n_rows, self.targets.shape[1]), order="F")
         if self.forest_share < 1:
             codes = self.coder.codes(table.take(slice(n_fitted, None)))
-            each = [np.append(x.fitted[:n_fitted], x.predict(codes)) for x in self.boosted]
+            each = [np.append(x.left_out[:n_fitted], x.predict(codes)) for x in self.boosted]
             answers += (1 - self.forest_share) * _together(each, self.targets.shape[1])
         if self.forest is not None:
             answers += self.forest_share * self.forest.predict(table)

@@ -32,6 +32,8 @@ _NEGLIGIBLE_PROBABILITY = 0.02
 _LEAST_RATE = 1e-3
 """As a share of the whole table's."""
 _FEWEST_FOR_A_MEAN, _FEWEST_TO_MIX = 3, 20
+_LEAF_IN_NOISE, _LEAF_SHARE_IN_NOISE = 10, 1 / 300
+"""In pure noise a leaf needs so many observations or, if that is fewer, this share of all."""
 _LEAST_NATS, _NATS_OF_MEMORISED_NOISE = 0.1, 1.5
 """Where a forest dominates, its answers repeat the real labels' noise, which a split could fit."""
 _RARITY_POWER = 0.75
@@ -107,7 +109,11 @@ class SoftLabels:
         memorised = dominance * (1 - self._explained) / max(len(mean) - 1, 1)
         self.least_saving = _LEAST_NATS + _NATS_OF_MEMORISED_NOISE * memorised
         """What a split must save, however large the tree may be."""
-        self.least_weight = settings.leaf_rows / sample.rows_per_weight * (settings.leaf_rows > 1)
+        in_noise = min(_LEAF_IN_NOISE, n_observations * _LEAF_SHARE_IN_NOISE)
+        self.least_weight = max(
+            settings.leaf_rows / sample.rows_per_weight * (settings.leaf_rows > 1),
+            float(in_noise) * (1 - self._explained) ** 2,
+        )
         if not self.schema.classes:
             of_one_row = np.median(sample.weights / sample.observations)
             self.least_weight = max(self.least_weight, _FEWEST_FOR_A_MEAN * float(of_one_row))

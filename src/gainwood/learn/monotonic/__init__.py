@@ -22,7 +22,7 @@ from gainwood.runtime.memory import Floats
 from gainwood.settings import Settings
 from gainwood.table.encode import column_position
 from gainwood.table.schema import Schema
-from gainwood.tree.reshape import cut_off, with_leaves_at
+from gainwood.tree.reshape import with_leaves_at
 from gainwood.tree.tree import Nodes, Outcome, Tree
 
 
@@ -81,10 +81,9 @@ def enforced(tree: Tree) -> Tree:
     if not is_idle.any():
         return with_values(schema, settings, nodes, value)
     value = as_values(np.where(is_idle, least, value[:, -1]), schema)
-    value = with_leaves_at(replace(tree, value=value), is_idle).value
-    nodes = cut_off(nodes, is_idle, Outcome.POOLED)
+    cut = with_leaves_at(replace(tree, value=value), is_idle, Outcome.POOLED)
     # The new leaves also take the rows that stopped at their tests.
-    return with_pooled_values(schema, settings, nodes, value)
+    return with_pooled_values(schema, settings, cut.nodes, cut.value)
 
 
 def _level_subtrees(nodes: Nodes, answers: Floats) -> tuple[NDArray[np.bool_], Floats]:
