@@ -71,13 +71,14 @@ def test_examples_run(page, examples, tmp_path, monkeypatch):
             names = runpy.run_path(str(script), names)
 
 
-@pytest.mark.parametrize("page", ["docs/analyst.md", "docs/rates.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/analyst.md", "docs/rates.md"])
 def test_the_output_shown_is_the_real_one(page, examples, tmp_path, monkeypatch, capsys):
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     for block in blocks(page, "sh"):
         for arguments in commands_in(block):
-            is_scoring = arguments[0] == "predict"  # Its reasons are wanted here, not in a file.
+            # Its reasons are wanted here, not in a file.
+            is_scoring = arguments[0] == "predict" and "-o" in arguments
             run(arguments[: arguments.index("-o")] if is_scoring else arguments)
     printed = " ".join("".join(capsys.readouterr()).split())
     lines = (line for block in blocks(page, "text") for line in block.content.splitlines())
