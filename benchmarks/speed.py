@@ -32,6 +32,7 @@ OTHER_LEARNERS = {
     "26 classes": {"CART": contenders.cart},
     "fars": {"CART": contenders.cart},
 }
+PASSES = 6
 WEKA = Path("/usr/share/java/weka.jar")
 
 
@@ -205,21 +206,23 @@ def classic(options):
 def default(options):
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    def share_of_lightgbm(name, load):
+    def best_times(load):
         ours = (gw.TreeRegressor if load.regression else gw.TreeClassifier)(n_jobs=THREADS)
         theirs = (LGBMRegressor if load.regression else LGBMClassifier)(n_jobs=THREADS, verbose=-1)
-        times = []
-        for model in (ours, theirs):
-            model.fit(load.X[:5000], load.y[:5000])
-            times.append(best_time(partial(model.fit, load.X, load.y), options.seconds)[0])
-        row(name, f"{len(load.y):,}", *map(shown, times), f"{times[0] / times[1]:.2f}")
-        return times[0] / times[1]
+        jobs = (partial(model.fit, load.X, load.y) for model in (ours, theirs))
+        return [best_time(job, options.seconds / 5)[0] for job in jobs]
 
+    business = list(workloads.business())
+    loads = business + [("numeric", workloads.numeric(n)) for n in (100, 10_000, 60_000)]
+    # On a virtual machine LightGBM is half as slow again for many seconds at a time, so each table
+    # is timed in several passes.
+    times = np.min([[best_times(load) for _, load in loads] for _ in range(PASSES)], axis=0)
+    shares = times[:, 0] / times[:, 1]
     header("The default fit", "Table", "Rows", "gainwood", "LightGBM", "Share of LightGBM's time")
-    shares = [share_of_lightgbm(name, load) for name, load in workloads.business()]
-    for n_rows in (100, 10_000, 60_000):
-        share_of_lightgbm("numeric", workloads.numeric(n_rows))
-    print(f"\nGeometric mean over the business tables: **{geometric_mean(shares):.2f}**.")
+    for (name, load), pair, share in zip(loads, times, shares, strict=True):
+        row(name, f"{len(load.y):,}", *map(shown, pair), f"{share:.2f}")
+    mean = geometric_mean(shares[: len(business)])
+    print(f"\nGeometric mean over the business tables: **{mean:.2f}**.")
 
 
 def million(options):

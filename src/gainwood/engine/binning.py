@@ -41,12 +41,17 @@ def bin_table(sources: Ints, columns: Sequence[Column], n_rows: int, n_threads: 
     jit.expect(n_rows * len(columns) * n_rows.bit_length())  # Growing a tree on it.
     n_parts = n_threads if n_rows * len(columns) >= _CELLS_WORTH_A_THREAD else 1
     size = min(max(n_rows // _ROWS_A_SAMPLED_ROW, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
-    bins = choose_bins(sample_keys(sources, n_rows, size, n_parts), columns, n_parts)
+    to_sample = sources * np.array(list(map(_is_ordered, columns)), np.int64)[:, None]
+    bins = choose_bins(sample_keys(to_sample, n_rows, size, n_parts), columns, n_parts)
     codes = new_codes(n_rows, len(columns))
     unsampled = thread_map(
         lambda rows: write_codes(sources, bins, codes, *rows), row_ranges(n_rows, n_parts), n_parts
     )
     return with_rows(complete(bins, unsampled), codes, sources)
+
+
+def _is_ordered(column: Column) -> bool:
+    return column.kind != "category" or column.ordered
 
 
 def new_codes(n_rows: int, n_columns: int) -> Codes:
@@ -59,8 +64,8 @@ def with_rows(binned: Binned, codes: Codes, sources: Ints) -> Binned:
 
 
 def sample_keys(sources: Ints, n_rows: int, size: int, n_threads: int = 1) -> Ints:
-    """(columns, at most `size`): the keys of evenly spread rows."""
-    sample = np.empty((len(sources), min(size, n_rows)), np.int64)
+    """(columns, at most `size`): the keys of evenly spread rows; 0 where there is no source."""
+    sample = np.zeros((len(sources), min(size, n_rows)), np.int64)
     run = sample_rows.sized(sample.size)
     parts = row_ranges(sample.shape[1], n_threads)
     thread_map(lambda part: run(sources, n_rows, sample, *part), parts, n_threads)
@@ -71,7 +76,7 @@ def choose_bins(sample: Ints, columns: Sequence[Column], n_threads: int = 1) -> 
     """Give frequent values a code each, and the rest a code for each range."""
     coded = BinnedColumn.zeros(len(columns) + 1)
     for at, column in enumerate(columns):
-        if column.kind == "category" and not column.ordered:
+        if not _is_ordered(column):
             n_categories = len(column.categories)
             coded[at].kind = FEW_CATEGORIES if n_categories < N_CODES else MANY_CATEGORIES
             coded[at].last_code = coded[at].n_distinct = n_categories

@@ -77,7 +77,7 @@ def sample_rows(sources: Ints, n_rows: int, sample: Ints, start: int, end: int) 
     """Fill places `start` to `end` of each column's sample, a few rows at a time for the cache."""
     for first in range(start, end, 64):
         for column in range(len(sources)):
-            for at in range(first, min(first + 64, end)):
+            for at in range(first, min(first + 64, end) if sources[column, ADDRESS] else first):
                 sample[column, at] = cell_key(sources, column, at * n_rows // sample.shape[1])
 
 

@@ -128,11 +128,11 @@ def _sample(at: int, every: int, columns: Sequence[int], part: Training) -> Ints
     """The keys of the target and of `columns`, in all rows of one in `every` values of `at`."""
     cells = part.table.columns[at]
     assert cells is not None
-    keys = cells.keys()
+    keys = cells.keys() if cells.recode is None else np.roll(cells.recode, -1)
     is_chosen = keys != MISSING
     if every > 1:  # Fibonacci hashing, so that values in regular steps are drawn evenly.
         is_chosen &= ((keys ^ keys >> 32) * -0x61C8864680B583EB >> 40) % every == 0
-    rows = np.flatnonzero(is_chosen)
+    rows = np.flatnonzero(is_chosen if cells.recode is None else is_chosen.take(cells.values))
     chosen = (part.table.columns[column] for column in columns)
     return np.array(
         [
