@@ -28,8 +28,8 @@ N_FOLDS = 5
 LEAST_ROWS = 100
 # A pure leaf may say 0; without a floor, one mistake would decide the log loss.
 LEAST_PROBABILITY = 1e-6
-# R package, table, target, and the columns that restate the target or name the rows. No default
-# was chosen with these in view.
+# R package, table, target, and the columns that restate the target or name the rows. These have
+# served only to check that a change did no harm.
 UNSEEN_CLASSES = [
     ("AER", "ResumeNames", "call", ["name"]),
     ("AER", "CreditCard", "card", ["share", "expenditure"]),
