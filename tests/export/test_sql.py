@@ -138,7 +138,10 @@ def test_sqlite_answers_a_table_of_text_as_it_does_the_typed_one(algorithm):
         "since": np.datetime64("2020-01-01") + rng.integers(900, size=300),
     }
     X = pl.DataFrame(
-        [pl.Series(name, x).scatter(rng.integers(300, size=30), None) for name, x in cells.items()]
+        [
+            pl.Series(name, x).scatter(np.unique(rng.integers(300, size=30)), None)
+            for name, x in cells.items()
+        ]
     )
     y = (cells["amount"] > 9) ^ (rng.random(300) < 0.2)
     tree = fit_tree(X, y * 1, Settings(algorithm=algorithm, prune=False))
