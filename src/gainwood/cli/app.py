@@ -1,4 +1,4 @@
-"""The list of commands. Their modules import the heavy libraries only when they run."""
+"""The list of commands. Each is loaded when it is named, and its heavy libraries when it runs."""
 
 from collections.abc import Sequence
 from importlib import import_module

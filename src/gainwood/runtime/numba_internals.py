@@ -216,12 +216,10 @@ class _Library(codegen.JITCodeLibrary):
 class _EntryPointLibrary(_Library):
     def _get_module_for_linking(self) -> Any:
         """Only the symbols. No code links to an entry point, and its IR is slow to read back."""
-        module = ir.Module()
+        module, zero = ir.Module(), ir.IntType(8)(0)
         for function in self._final_module.functions:
             if not function.is_declaration:
-                ir.GlobalVariable(module, ir.IntType(8), function.name).initializer = ir.IntType(8)(
-                    0
-                )
+                ir.GlobalVariable(module, zero.type, function.name).initializer = zero
         return binding.parse_assembly(str(module))
 
     def _optimize_final_module(self) -> None:
