@@ -93,7 +93,7 @@ def _open(
     needed = {*tree.tested_columns} | {
         at
         for at, column in enumerate(tree.schema.columns)
-        if has_steps and not column.identifier and (column.kind != "category" or column.ordered)
+        if has_steps and not column.identifier and column.has_order
     }
     with working("Reading"):
         cells = read_cells(data, reading.options)

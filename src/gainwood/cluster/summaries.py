@@ -10,6 +10,7 @@ import numpy as np
 from gainwood.errors import InputError
 from gainwood.limits import MAX_CLASSES, MAX_PARTITIONED_CATEGORIES
 from gainwood.runtime.memory import MISSING, Cells
+from gainwood.table.distinct import count_distinct
 from gainwood.table.encoded import Training
 from gainwood.table.identifiers import are_mostly_distinct, is_identifier_name
 from gainwood.table.infer import sorted_categories
@@ -78,7 +79,7 @@ def _values(column: Column, cells: Cells, place: str) -> Values:
             few = frozenset([low + 0.0]) if low == high and np.isfinite(low) else None
     if column.kind in ("number", "integer") and is_identifier_name(column.name):
         is_whole = values != MISSING if column.kind == "integer" else values == np.floor(values)
-        n_whole = len(np.unique(values[is_whole]))
+        n_whole = count_distinct(values[is_whole])
     return Values(place, column.kind, column.utc, few or None, n_whole)
 
 

@@ -17,7 +17,6 @@ from gainwood.cluster.passes import PerPartition
 from gainwood.cluster.stored import Arrays, Stored
 from gainwood.runtime.memory import MISSING, Cells, Floats
 from gainwood.table.encoded import Encoded, Merge, Training
-from gainwood.table.raw import Raw
 from gainwood.table.schema import Schema
 
 T = TypeVar("T")
@@ -106,7 +105,7 @@ def _missing_counts(schema: Schema, piece: Stored) -> Any:
         if column.kind == "category":
             counts.append(np.count_nonzero(arrays[at] < 0) if column.categories else 0)
         else:
-            counts.append(np.count_nonzero(Raw(column.kind, arrays[at]).is_missing()))
+            counts.append(np.count_nonzero(Cells(arrays[at]).is_missing()))
     return np.array(counts)
 
 

@@ -41,17 +41,14 @@ def bin_table(sources: Ints, columns: Sequence[Column], n_rows: int, n_threads: 
     jit.expect(n_rows * len(columns) * n_rows.bit_length())  # Growing a tree on it.
     n_parts = n_threads if n_rows * len(columns) >= _CELLS_WORTH_A_THREAD else 1
     size = min(max(n_rows // _ROWS_A_SAMPLED_ROW, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
-    to_sample = sources * np.array(list(map(_is_ordered, columns)), np.int64)[:, None]
+    # Unordered categories need no bin edges, and a source of zeros is not read.
+    to_sample = sources * np.array([column.has_order for column in columns], np.int64)[:, None]
     bins = choose_bins(sample_keys(to_sample, n_rows, size, n_parts), columns, n_parts)
     codes = new_codes(n_rows, len(columns))
     unsampled = thread_map(
         lambda rows: write_codes(sources, bins, codes, *rows), row_ranges(n_rows, n_parts), n_parts
     )
     return with_rows(complete(bins, unsampled), codes, sources)
-
-
-def _is_ordered(column: Column) -> bool:
-    return column.kind != "category" or column.ordered
 
 
 def new_codes(n_rows: int, n_columns: int) -> Codes:
@@ -76,7 +73,7 @@ def choose_bins(sample: Ints, columns: Sequence[Column], n_threads: int = 1) -> 
     """Give frequent values a code each, and the rest a code for each range."""
     coded = BinnedColumn.zeros(len(columns) + 1)
     for at, column in enumerate(columns):
-        if not _is_ordered(column):
+        if not column.has_order:
             n_categories = len(column.categories)
             coded[at].kind = FEW_CATEGORIES if n_categories < N_CODES else MANY_CATEGORIES
             coded[at].last_code = coded[at].n_distinct = n_categories

@@ -13,7 +13,7 @@ from gainwood.explain.working import Working
 from gainwood.runtime.memory import Floats
 from gainwood.table.containers import first_few
 from gainwood.table.encoded import Training
-from gainwood.table.schema import Column, Schema
+from gainwood.table.schema import Schema
 from gainwood.tree.conditions import Condition
 from gainwood.tree.tree import Tree
 from gainwood.words.conditions import describe
@@ -30,15 +30,11 @@ def asked_columns(tree: Tree, asked: bool | str | Iterable[str]) -> tuple[int, .
             at
             for at, column in enumerate(schema.columns)
             if asked
-            and not (plan.multiway and _is_grouped(column))
+            and (column.has_order or not plan.multiway)
             and not (plan.skips_identifiers and column.identifier)
         )
     names = dict.fromkeys([asked] if isinstance(asked, str) else asked)
     return tuple(_position(schema, name) for name in names)
-
-
-def _is_grouped(column: Column) -> bool:
-    return column.kind == "category" and not column.ordered
 
 
 def _position(schema: Schema, name: str) -> int:
@@ -55,7 +51,7 @@ def candidate_table(
 ) -> Iterator[Block]:
     """A column's candidates in order; of more than `most`, the best."""
     column, plan = training.schema.columns[at], Plan.of(tree.settings)
-    name, kind = show_value(column.name), "groupings" if _is_grouped(column) else "thresholds"
+    name, kind = show_value(column.name), "thresholds" if column.has_order else "groupings"
     if plan.multiway and kind == "groupings":
         yield Paragraph(notation.say("candidates.multiway", column=name))
         return

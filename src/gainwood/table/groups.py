@@ -128,6 +128,7 @@ def _sample(at: int, every: int, columns: Sequence[int], part: Training) -> Ints
     """The keys of the target and of `columns`, in all rows of one in `every` values of `at`."""
     cells = part.table.columns[at]
     assert cells is not None
+    # Each category is drawn once, not once a row. The roll puts the key of code -1 last.
     keys = cells.keys() if cells.recode is None else np.roll(cells.recode, -1)
     is_chosen = keys != MISSING
     if every > 1:  # Fibonacci hashing, so that values in regular steps are drawn evenly.

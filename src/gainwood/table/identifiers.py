@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
-import numpy as np
 from msgspec.structs import replace
 
+from gainwood.table.distinct import count_distinct
 from gainwood.table.encoded import Combine, Training
 from gainwood.table.schema import Schema
 
@@ -67,7 +67,7 @@ def _ranges(part: Training) -> _Ranges:
     for at, (column, cells) in enumerate(zip(part.schema.columns, part.table.columns, strict=True)):
         if cells and column.kind == "number" and float(cells.values[0]).is_integer():
             head = cells.values[:_ROWS_TO_GLANCE_AT]
-            if len(np.unique(head)) == len(head):
+            if count_distinct(head) == len(head):
                 ranges[at] = float(cells.values.min()), float(cells.values.max())
     return {at: ends for at, ends in ranges.items() if ends[0] <= ends[1]}  # Not NaN.
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gainwood.errors import InputError
 from gainwood.runtime.memory import LARGEST_KEY, MISSING
 from gainwood.table import values as cell
-from gainwood.table.distinct import FEW, factorize, number_cells, number_values
+from gainwood.table.distinct import FEW, count_distinct, factorize, number_cells, number_values
 from gainwood.table.schema import Column, Kind
 
 _NUMBER_TYPES = {int, float, type(None), np.float64, np.float32, np.int64, np.int32}
@@ -200,7 +200,7 @@ def _from_numbers(values: Sequence[Any], types: set[type], name: str) -> Raw:
     present = {value for value in exact if value is not None}
     if all(abs(value) <= LARGEST_KEY and value % 1 == 0 for value in present):
         return Raw("integer", np.array([MISSING if x is None else int(x) for x in exact]))
-    if len(np.unique(floats[~missing])) < len(present):
+    if count_distinct(floats[~missing]) < len(present):
         raise InputError(
             f"Column {name!r} holds numbers too long to tell apart in 64 bits. "
             "If they are codes, name the column in `categorical`; otherwise scale them down."

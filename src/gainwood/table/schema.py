@@ -63,6 +63,11 @@ class Column(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     cell_format: CellFormat | None = None
     """None unless the column was read from a file's text."""
 
+    @property
+    def has_order(self) -> bool:
+        """Whether a test takes a range of its values: true of all but unordered categories."""
+        return self.kind != "category" or self.ordered
+
     def positions(self) -> dict[Category, int]:
         """Where each category is in `categories`."""
         return {category: at for at, category in enumerate(self.categories)}

@@ -51,9 +51,8 @@ from gainwood.table.schema import Schema
 from gainwood.tree.tree import NO_BRANCH, Nodes, Test
 
 _BLOCK = 128
-_SHORT_BLOCK = (
-    32  # For long rows of a row-major array, so that a level prefetches only a few lines.
-)
+# For long rows of a row-major array, so that a level prefetches only a few lines.
+_SHORT_BLOCK = 32
 _WHERE, _CUT, _MASK, _FIRST_JUMP = range(4)
 _OWN_JUMPS = 4  # In a float state, counted in int32. They replace the mask and the first jump.
 _CODE_LEVELS = 2  # Such a step is so short that storing its result would be much of it.

@@ -27,8 +27,8 @@ def tree_of(saved: ModelFile) -> Tree:
     check_settings(settings)
     _check_schema(schema, settings.task == "regression")
     for name, _ in settings.monotonic:
-        is_ordered = (x.ordered or x.kind != "category" for x in schema.columns if x.name == name)
-        _require(any(is_ordered) and len(schema.classes) <= 2, "a constraint does not suit it")
+        has_order = (x.has_order for x in schema.columns if x.name == name)
+        _require(any(has_order) and len(schema.classes) <= 2, "a constraint does not suit it")
     reader = _NodeReader(schema)
     fields = []
     for at, record in enumerate(records):

@@ -20,10 +20,8 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def level_order(first_child: Ints, n_children: Ints, root: int = 0) -> Ints:
     """The nodes that `root` reaches, level by level."""
-    order, shape = (
-        np.empty(len(n_children), np.int64),
-        np.array([first_child, n_children], np.int64),
-    )
+    shape = np.array([first_child, n_children], np.int64)
+    order = np.empty(len(n_children), np.int64)
     order[0] = root
     return order[: _list_children.sized(len(order) // 16)(shape, order)]
 

@@ -51,7 +51,6 @@ def _near_rows(binned: Binned, rows: Ints, rng: np.random.Generator) -> Ints:
         .sum(axis=0, dtype=np.int32)
         for others in tried
     ]
-    nearest: Ints = tried[
-        np.where(tried == rows, np.inf, distances).argmin(axis=0), np.arange(len(rows))
-    ]
+    closest = np.where(tried == rows, np.inf, distances).argmin(axis=0)
+    nearest: Ints = tried[closest, np.arange(len(rows))]
     return nearest

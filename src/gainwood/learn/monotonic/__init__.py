@@ -37,7 +37,7 @@ def settled(rows: Rows, settings: Settings) -> Settings:
     named: dict[str, int] = {}
     for given, direction in settings.monotonic:
         column = schema.columns[column_position(given, schema.names, "monotonic")]
-        if column.kind == "category" and not column.ordered:
+        if not column.has_order:
             raise InputError(
                 f"`monotonic` names {column.name!r}, whose categories have no order. Give them one "
                 "with `ordered`."
